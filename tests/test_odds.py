@@ -1,0 +1,169 @@
+"""Simulated odds against exact enumeration, with rating errors integrated by quadrature."""
+
+from collections import defaultdict
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+from chessrank.data.errors import InputError
+from chessrank.evaluation.model import ELO_PER_LOGIT
+from chessrank.reporting.field import Field
+from chessrank.reporting.odds import berger_whites, knockout_odds, match_odds, round_robin_odds
+
+RATINGS = {"A": 1900, "B": 1850, "C": 1800, "D": 1650}
+NOISE = 0.006  # about four standard errors
+
+
+def field_of(n, **settings):
+    return Field.from_ratings(dict(list(RATINGS.items())[:n]), white_advantage=60, **settings)
+
+
+def games_of(*rows):
+    return pd.DataFrame(rows, columns=["white", "black", "score"])
+
+
+def final_tables(chances, schedule, start):
+    """Every possible table of points, with its chance."""
+    tables = {tuple(start): 1.0}
+    for white, black in schedule:
+        following = defaultdict(float)
+        for (table, chance), result in product(tables.items(), range(3)):
+            points = list(table)
+            points[white] += 1 - result / 2
+            points[black] += result / 2
+            following[tuple(points)] += chance * chances[white, black, result]
+        tables = following
+    return tables
+
+
+def exact_odds(chances, schedule, start):
+    odds = pd.DataFrame(0.0, range(len(start)), ["p_win", "p_outright", "p_tied", "points"])
+    for table, chance in final_tables(chances, schedule, start).items():
+        first = np.array(table) == max(table)
+        alone = first.sum() == 1
+        odds += chance * np.array([first / first.sum(), first * alone, first * ~alone, table]).T
+    return odds
+
+
+def assert_agree(simulated, exact):
+    simulated = simulated.sort_values("player")
+    for column in ["p_win", "p_outright", "p_tied"]:
+        np.testing.assert_allclose(simulated[column], exact[column], atol=NOISE)
+    np.testing.assert_allclose(simulated.expected_points, exact.points, atol=4 * NOISE)
+
+
+@pytest.mark.parametrize("length", [1, 2, 3, 12])
+def test_match_agrees_with_enumeration(length):
+    field, schedule = field_of(2), [(game % 2, 1 - game % 2) for game in range(length)]
+    assert_agree(match_odds(field, length), exact_odds(field.chances, schedule, [0, 0]))
+
+
+def test_round_robin_agrees_with_enumeration():
+    field, berger = field_of(4), [(0, 3), (1, 2), (3, 2), (0, 1), (1, 3), (2, 0)]
+    odds = round_robin_odds(field)
+    assert_agree(odds, exact_odds(field.chances, berger, [0] * 4))
+    assert odds.p_top3.sum() == pytest.approx(3) and odds.expected_place.sum() == pytest.approx(10)
+
+
+def test_games_played_keep_their_points_and_use_up_their_colours():
+    field, played = field_of(3), games_of(("C", "A", 1), ("A", "B", 0.5), ("B", "A", 0))
+    exact = exact_odds(field.chances, [(0, 2), (1, 2), (2, 1)], [1.5, 0.5, 1])
+    assert_agree(round_robin_odds(field, 2, played), exact)
+
+
+def test_doubtful_ratings_agree_with_quadrature_and_help_the_underdog():
+    field, schedule = field_of(2, deviation=[120, 90]), [(0, 1), (1, 0)] * 4
+    nodes, weights = np.polynomial.hermite_e.hermegauss(21)
+    exact = 0
+    for edge, weight in zip(150 * nodes, weights / weights.sum(), strict=True):
+        chances = np.zeros((2, 2, 3))
+        for white, sign in enumerate([1, -1]):
+            win, loss = field.decisive(white, 1 - white, sign * edge)
+            chances[white, 1 - white] = win, 1 - win - loss, loss
+        exact += weight * exact_odds(chances, schedule, [0, 0])
+    sure = exact_odds(field.chances, schedule, [0, 0])
+    assert_agree(match_odds(field, 8), exact)
+    np.testing.assert_allclose(exact.points, sure.points, atol=1e-4)
+    assert exact.p_win[1] > sure.p_win[1] + 0.03
+
+
+@pytest.mark.parametrize("draw_rate", [0.0, 0.3, 0.8])
+def test_an_error_moves_the_score_as_on_elos_curve(draw_rate):
+    field = Field.from_ratings({"A": 0, "B": 0}, draw_rate=draw_rate)
+    win, loss = field.decisive(0, 1, np.array([30.0]))
+    assert (1 + win - loss) / 2 == pytest.approx(expit(30 / ELO_PER_LOGIT), abs=0.001)
+
+
+def test_an_endless_match_goes_to_whoever_is_really_stronger():
+    field = Field.from_ratings({"A": 1550, "B": 1500}, deviation=[50, 0], draw_rate=0)
+    assert match_odds(field, 10**7).p_win[0] == pytest.approx(0.83, abs=0.015)
+
+
+def test_an_error_that_everyone_shares_changes_nothing():
+    sure = field_of(2)
+    shared = Field(sure.players, sure.rating, sure.chances, np.full((2, 2), 300.0**2))
+    assert match_odds(shared, 20).p_win[0] == pytest.approx(match_odds(sure, 20).p_win[0], abs=0.01)
+
+
+def tie_chance(chances, a, b, length):
+    """The chance that `a` knocks `b` out."""
+    wins = chances[a, b, 0] + chances[b, a, 2]
+    sudden_death = wins / (wins + chances[a, b, 2] + chances[b, a, 0])
+    total = 0
+    for order in ([(a, b), (b, a)], [(b, a), (a, b)]):
+        for table, chance in final_tables(chances, (order * length)[:length], [0] * 4).items():
+            total += chance / 2 * (sudden_death if table[a] == table[b] else table[a] > table[b])
+    return total
+
+
+def exact_winners(chances, draw, length):
+    if isinstance(draw, int):
+        return {draw: 1.0}
+    upper, lower = (exact_winners(chances, half, length) for half in draw)
+    return {
+        a: p * sum(q * tie_chance(chances, a, b, length) for b, q in others.items())
+        for own, others in [(upper, lower), (lower, upper)]
+        for a, p in own.items()
+    }
+
+
+@pytest.mark.parametrize(
+    "n, length, seeded, draw",
+    [(4, 2, False, ((0, 1), (2, 3))), (4, 3, True, ((0, 3), (1, 2))), (3, 1, False, (0, (1, 2)))],
+)
+def test_knockout_agrees_with_enumeration(n, length, seeded, draw):
+    field = field_of(n)
+    exact = exact_winners(field.chances, draw, length)
+    odds = knockout_odds(field, length, seeded=seeded).sort_values("player")
+    np.testing.assert_allclose(odds.p_win, [exact[i] for i in range(n)], atol=NOISE)
+    assert odds.p_final.sum() == pytest.approx(2)
+
+
+def test_a_finalist_has_won_the_semi_final_however_it_was_settled():
+    played = games_of(("A", "B", 0.5), ("B", "A", 0.5), ("B", "D", 1))
+    odds = knockout_odds(field := field_of(4), 2, played).set_index("player")
+    assert list(odds.p_final[["A", "B", "C", "D"]]) == [0, 1, 0, 1]
+    wins, losses = field.chances[1, 3, [0, 2]] + field.chances[3, 1, [2, 0]]
+    comeback = field.chances[3, 1, 0] * losses / (wins + losses)
+    assert odds.p_win["D"] == pytest.approx(comeback, abs=NOISE)
+
+
+@pytest.mark.parametrize("n", range(2, 12))
+def test_berger_tables_share_the_colours(n):
+    whites = berger_whites(n)
+    assert (whites + whites.T + np.eye(n) == 1).all()
+    assert np.ptp(whites.sum(axis=1)) == 1 - n % 2
+
+
+def test_impossible_events_are_refused():
+    with pytest.raises(InputError, match="played 2 games"):
+        match_odds(field_of(2), 1, games_of(("A", "B", 1), ("B", "A", 1)))
+    with pytest.raises(InputError, match="'C'"):
+        match_odds(field_of(2), 4, games_of(("A", "C", 1)))
+    with pytest.raises(InputError, match="do not fit the bracket"):
+        knockout_odds(field_of(4), 2, games_of(("A", "C", 1), ("B", "D", 1)))
+    with pytest.raises(InputError, match="1 to"):
+        match_odds(field_of(2), 0)
