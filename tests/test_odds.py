@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
+from scipy.special import expit, ndtr
 
 from chessrank.data.errors import InputError
 from chessrank.evaluation.model import ELO_PER_LOGIT
@@ -99,7 +99,7 @@ def test_an_error_moves_the_score_as_on_elos_curve(draw_rate):
 
 def test_an_endless_match_goes_to_whoever_is_really_stronger():
     field = Field.from_ratings({"A": 1550, "B": 1500}, deviation=[50, 0], draw_rate=0)
-    assert match_odds(field, 10**7).p_win[0] == pytest.approx(0.83, abs=0.015)
+    assert match_odds(field, 10**7).p_win[0] == pytest.approx(ndtr(1), abs=0.01)
 
 
 def test_an_error_that_everyone_shares_changes_nothing():
