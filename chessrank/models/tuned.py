@@ -91,24 +91,31 @@ def _advantage_prior(pool: Pool) -> Prior:
     return Prior(guess, 15 + abs(guess) / 2, -2000, 2000, log=False)
 
 
-def _validation_loss(
-    pool: Pool, late: np.ndarray, rater: Callable[[Pool], Rater]
-) -> Callable[[Settings], float]:
-    """The summed deviance of the `late` games, forecast from the others."""
-    arrays = (column[~late] for column in (pool.white, pool.black, pool.score, pool.step))
-    rate = rater(Pool(pool.games[~late], pool.players, *arrays))
-    asked, score = (
-        (pool.white[late], pool.black[late], pool.days[late] / DAYS_PER_MONTH),
-        pool.score[late],
-    )
-    return lambda settings: float(deviances(rate(settings).expected(*asked), score).sum())
-
-
 def _given(name: str, value: object, prior: Prior) -> float:
     if not isinstance(value, Real) or not isfinite(value) or (prior.low >= 0 and value < 0):
         kind = "a number" if prior.low < 0 else "a number that is not negative"
         raise InputError(f"The setting {name} is {value!r}. Give {kind}, or None to tune it.")
     return float(value)
+
+# %% ../../nbs/api/models/tuned.ipynb #e7b99f07
+def _summed_loss(pool: Pool, metric: str) -> Callable[[Floats], float]:
+    """The loss of expected scores for the games of `pool`, in nats."""
+    if metric == "deviance":
+        return lambda expected: float(deviances(expected, pool.score).sum())
+    sides = np.concatenate([pool.white, pool.black]) + np.tile(pool.months, 2) * len(pool.players)
+    cells, cell = np.unique(sides, return_inverse=True)
+
+    def squared_errors(expected: Floats) -> float:
+        errors = np.bincount(cell, np.concatenate([expected - pool.score, pool.score - expected]))
+        return float(errors @ errors * len(cells) / len(sides))
+
+    return squared_errors
+
+
+def _part(pool: Pool, rows: np.ndarray) -> Pool:
+    """Some of a pool's games, with the players numbered as before."""
+    arrays = (column[rows] for column in (pool.white, pool.black, pool.score, pool.step))
+    return Pool(pool.games[rows], pool.players, *arrays)
 
 # %% ../../nbs/api/models/tuned.ipynb #b8be9da6
 @dataclass(eq=False, kw_only=True)
@@ -116,6 +123,7 @@ class TunedModel(ScoreModel):
     """A classical system. After `fit`, `settings_` holds every setting, given or tuned."""
 
     white_advantage: float | None = None  # in rating points
+    metric: str = "pm_rmse"  # what tuning minimises: the report's choice, or "deviance"
 
     priors: ClassVar[dict[str, Prior]] = {}
 
@@ -124,6 +132,8 @@ class TunedModel(ScoreModel):
         """A function that rates this pool under any settings."""
 
     def _choose_settings(self, pool: Pool) -> Settings:
+        if self.metric not in ("pm_rmse", "deviance"):
+            raise InputError(f"The tuning metric is pm_rmse or deviance, not {self.metric!r}.")
         priors = self.priors | {"white_advantage": _advantage_prior(pool)}
         free = {name: prior for name, prior in priors.items() if getattr(self, name) is None}
         given = {n: _given(n, getattr(self, n), p) for n, p in priors.items() if n not in free}
@@ -132,8 +142,12 @@ class TunedModel(ScoreModel):
         logging.getLogger("chessrank").info(
             "Tuning %s on %s games", type(self).__name__, late.sum()
         )
-        loss = _validation_loss(pool, late, self._rater)
-        return most_probable(lambda settings: loss(settings | given), free) | given
+        rate, test = self._rater(_part(pool, ~late)), _part(pool, late)
+        loss, asked = (
+            _summed_loss(test, self.metric),
+            (test.white, test.black, test.days / DAYS_PER_MONTH),
+        )
+        return most_probable(lambda tried: loss(rate(tried | given).expected(*asked)), free) | given
 
     def _fit_scores(self, pool: Pool, pairings: pd.DataFrame | None) -> Floats:
         self.settings_ = self._choose_settings(pool)
