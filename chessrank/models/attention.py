@@ -25,6 +25,7 @@ LANES = 8
 Singles = NDArray[np.float32]
 Indices = NDArray[np.uint32]
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_compiled_inline: Any = intrinsic  # callers leave out the first argument, which mypy cannot see
 
 
 def _block(context: Any, builder: Any, kind: Any, array: Any, number: Any) -> Any:
@@ -33,7 +34,7 @@ def _block(context: Any, builder: Any, kind: Any, array: Any, number: Any) -> An
     return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [number])
 
 
-@intrinsic
+@_compiled_inline
 def _add_scaled(typing: Any, target: Any, i: Any, scale: Any, source: Any, j: Any) -> Any:
     """Add `scale` times block `j` of `source` to block `i` of `target`."""
 
@@ -49,7 +50,7 @@ def _add_scaled(typing: Any, target: Any, i: Any, scale: Any, source: Any, j: An
     return void(target, i, float32, source, j), generate
 
 
-@intrinsic
+@_compiled_inline
 def _dot(typing: Any, left: Any, i: Any, right: Any, j: Any) -> Any:
     """The product of block `i` of `left` and block `j` of `right`."""
 
@@ -89,18 +90,20 @@ def _logits(
     return logits
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, error_model="numpy")
 def _average(start: Indices, source: Indices, alpha: Singles, x: Singles) -> Singles:
     """Scale `alpha` to sum to one, in place, and average the neighbours' `x` under it."""
     out, heads = np.zeros_like(x), alpha.shape[1]
+    total = np.zeros((len(x), heads), np.float32)
     for i in range(len(x)):
-        for head in range(heads):
-            total = np.float32(0)
-            for link in range(start[i], start[i + 1]):
-                total += alpha[link, head]
-            for link in range(start[i], start[i + 1]):
-                alpha[link, head] = share = alpha[link, head] / total
-                _add_scaled(out, i * heads + head, share, x, source[link] * heads + head)
+        for link in range(start[i], start[i + 1]):
+            for head in range(heads):
+                total[i, head] += alpha[link, head]
+        for link in range(start[i], start[i + 1]):
+            j = source[link]
+            for head in range(heads):
+                alpha[link, head] = share = alpha[link, head] / total[i, head]
+                _add_scaled(out, i * heads + head, share, x, j * heads + head)
     return out
 
 # %% ../../nbs/api/models/attention.ipynb #6848649d
@@ -148,7 +151,7 @@ class _Attend(torch.autograd.Function):
         ctx: Any, x: Tensor, s: Tensor, t: Tensor, c: Tensor, links: Links, slope: float
     ) -> Tensor:
         walk = links.start, links.source
-        scores = *walk, *_arrays(links.recency, s, t, c), np.float32(slope)
+        scores: tuple[Any, ...] = *walk, *_arrays(links.recency, s, t, c), np.float32(slope)
         alpha = torch.from_numpy(_logits(*scores)).exp_().numpy()
         y = torch.from_numpy(_average(*walk, alpha, *_arrays(x)))
         ctx.arrays = *scores, alpha

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Eigenmaps']
 
-# %% ../../nbs/api/models/eigenmaps.ipynb #e6b407b5
+# %% ../../nbs/api/models/eigenmaps.ipynb #1cc4831d
 from dataclasses import dataclass
 
 import pandas as pd
@@ -13,13 +13,13 @@ import pandas as pd
 from ..data.games import Floats
 from .memo import remembered
 from .rank_regression import RankRegression, check_number
-from ..network.graph import Graph
+from ..network.graph import Graph, unweighted
 from ..network.spectral import eigenmaps
 
 # %% ../../nbs/api/models/eigenmaps.ipynb #b2b04939
 @remembered
 def _embedding(graph: Graph, dimensions: int, seed: int) -> Floats:
-    return eigenmaps(graph.adjacency(), dimensions, seed)
+    return eigenmaps(unweighted(graph.adjacency()), dimensions, seed)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -70,8 +70,8 @@ class Gnn(NetworkModel):
     gamma: float = 2.0
     regulariser: str = "none"
     penalty: float = 0.0
-    epochs: int = 60
-    patience: int = 20
+    epochs: int = 80
+    patience: int = 25
     learning_rate: float = 0.01
     batch_size: int = 0
     fanout: int = 10

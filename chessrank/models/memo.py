@@ -26,7 +26,7 @@ def remembered(compute: Callable[..., NDArray[Any]]) -> Callable[..., NDArray[An
 
     @wraps(compute)
     def recall(graph: Graph, *settings: Hashable) -> NDArray[Any]:
-        digest = blake2b(np.stack([graph.white, graph.black, graph.month])).digest()
+        digest = blake2b(np.stack([graph.white, graph.black, graph.month]).data).digest()
         key = (compute, digest, settings)
         if (result := _results.get(key)) is None:
             result = _results[key] = compute(graph, *settings)

@@ -45,7 +45,7 @@ class RankLoss:
         error = self.weight * expit(ratings[self.white] - ratings[self.black] + bias) - self.points
         size = len(ratings)
         by_player = np.bincount(self.white, error, size) - np.bincount(self.black, error, size)
-        return by_player, float(error.sum())
+        return by_player.astype(float, copy=False), float(error.sum())
 
     def take(self, pairs: Ints) -> Self:
         """The loss of some of the pairs."""
@@ -59,5 +59,5 @@ def rank_loss(
     """The loss of some games, merged by pair."""
     size = gaps.shape[0]
     pairs, pair = np.unique(white * size + black, return_inverse=True)
-    totals = np.bincount(pair, weight), np.bincount(pair, weight * score)
-    return RankLoss(pairs // size, pairs % size, *totals, gaps, penalty)
+    total, points = (np.bincount(pair, w).astype(float) for w in (weight, weight * score))
+    return RankLoss(pairs // size, pairs % size, total, points, gaps, penalty)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['REGULARISERS', 'neighbourhood_gaps', 'community_gaps', 'louvain_leagues', 'spectral_leagues', 'make_regulariser']
 
-# %% ../../nbs/api/models/regularisers.ipynb #0a20ed80
+# %% ../../nbs/api/models/regularisers.ipynb #21ac9c9f
 import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
@@ -13,7 +13,7 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from ..data.errors import unknown_name
 from ..data.games import Ints
 from .memo import remembered
-from ..network.graph import Graph
+from ..network.graph import Graph, unweighted
 from ..network.louvain import louvain
 from ..network.spectral import spectral_clusters
 
@@ -45,7 +45,7 @@ def louvain_leagues(graph: Graph, seed: int) -> Ints:
 @remembered
 def spectral_leagues(graph: Graph, seed: int) -> Ints:
     """Each player's spectral cluster."""
-    return spectral_clusters(graph.adjacency(), clusters=60, seed=seed)
+    return spectral_clusters(unweighted(graph.adjacency()), clusters=60, seed=seed)
 
 
 def make_regulariser(name: str, graph: Graph, seed: int = 0) -> LinearOperator:
