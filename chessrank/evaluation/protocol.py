@@ -22,8 +22,11 @@ from .splits import Fold, holdout, walk_forward
 
 # %% ../../nbs/api/evaluation/protocol.ipynb #13ba06c5
 VIEWS = ("history", "pairings")
-SCHEDULE = ["time", "white", "black", "event", "round", "time_control", "variant"]
-BEFORE_THE_GAME = [*SCHEDULE, "white_elo", "black_elo", "white_fide_id", "black_fide_id"]
+SCHEDULE = ["time", "date_precision", "white", "black", "event", "round"]
+SCHEDULE += ["time_control", "speed", "variant"]
+BEFORE_THE_GAME = SCHEDULE + [
+    f"{colour}_{fact}" for colour in ("white", "black") for fact in ("elo", "fide_id", "title")
+]
 
 M = TypeVar("M", bound=Model)
 

@@ -6,7 +6,7 @@
 __all__ = ['LARGEST_GAPS', 'expected_hundredths', 'k_factor', 'rating_change', 'entry_ratings', 'run_fide', 'fide_forecast',
            'FideRated', 'Fide']
 
-# %% ../../nbs/api/models/fide.ipynb #5b97b063
+# %% ../../nbs/api/models/fide.ipynb #007c4b66
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -16,6 +16,7 @@ import pandas as pd
 from ..data.games import Floats, Ints
 from ..data.pool import Pool
 from ..evaluation.model import CENTRE
+from ..evaluation.official import official_ratings
 from .tuned import Rated, Rater, Settings, TunedModel
 
 # %% ../../nbs/api/models/fide.ipynb #c53ea51b
@@ -50,17 +51,11 @@ def rating_change(k: Floats, surprise: Floats) -> Floats:
     """The rounded change, given score less expected score in hundredths."""
     return np.sign(surprise) * np.floor((k * abs(surprise) + 50) / 100)
 
-# %% ../../nbs/api/models/fide.ipynb #4ab01a26
-def _official(games: pd.DataFrame, colour: str) -> Floats:
-    """A colour's official ratings, with NaN for those absent or too low to be real."""
-    rating = games.reindex(columns=[f"{colour}_elo"]).to_numpy(float)[:, 0]
-    return np.where(rating >= 100, rating.round(), np.nan)
-
-
+# %% ../../nbs/api/models/fide.ipynb #8e196f43
 def entry_ratings(pool: Pool) -> Floats:
     """Each player's median official rating in their first month, or NaN; and NaN for a newcomer."""
     player, month = np.concatenate([pool.white, pool.black]), pd.Series(np.tile(pool.months, 2))
-    official = pd.Series(np.concatenate([_official(pool.games, c) for c in ("white", "black")]))
+    official = pd.Series(official_ratings(pool.games).ravel())
     at_entry = official.where(month == month.groupby(player).transform("min"))
     return np.append(at_entry.groupby(player).median().round(), np.nan)
 
@@ -118,12 +113,10 @@ class Fide(TunedModel):
 
         return rate
 
-    def _rating_of(self, pairings: pd.DataFrame, colour: str) -> Floats:
-        codes, official = self._codes(pairings[colour]), _official(pairings, colour)
-        return np.where((codes < 0) & ~np.isnan(official), official, self.rated_.rating[codes])
-
     def _expected(self, pairings: pd.DataFrame) -> Floats:
-        white, black = self._rating_of(pairings, "white"), self._rating_of(pairings, "black")
+        codes = np.array([self._codes(pairings["white"]), self._codes(pairings["black"])])
+        own = official_ratings(pairings)
+        white, black = np.where((codes < 0) & ~np.isnan(own), own, self.rated_.rating[codes])
         return fide_forecast(white, black, self.rated_.advantage)
 
     def _ratings(self) -> pd.DataFrame:
