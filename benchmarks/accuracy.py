@@ -1,0 +1,180 @@
+"""Forecast accuracy of chessrank beside the baselines and the peers.
+
+    python benchmarks/accuracy.py                      whatever is not yet cached
+    python benchmarks/accuracy.py --rerun chessrank    one contestant again
+    python benchmarks/accuracy.py tcec --only elo whr  part of it
+
+Games and forecasts are kept in benchmarks/.cache; delete a set's folder there to start it afresh.
+The summary goes to benchmarks/results, and nbs/guides/accuracy.ipynb shows it with the method.
+"""
+
+import argparse
+import gc
+import json
+import sys
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+from contests import CONTESTS
+from peers import PEERS, tuned
+
+from chessrank.data.atomic import atomic_output
+from chessrank.evaluation.backtest import describe_folds
+from chessrank.evaluation.intervals import compare
+from chessrank.evaluation.model import CHANCES
+from chessrank.evaluation.official import OFFICIAL, rated_share
+from chessrank.evaluation.protocol import clone, forecast_games
+from chessrank.evaluation.splits import Fold, describe_span, holdout, walk_forward
+from chessrank.models.registry import make_model
+
+CACHE, RESULTS = Path(__file__).parent / ".cache", Path(__file__).parent / "results"
+BASELINES = ["elo", "fide", "bradley-terry", "elopp", "glicko2", "stephenson"]
+CONTESTANTS = ["constant", *BASELINES, *OFFICIAL, *PEERS, "chessrank"]
+SLOW_PEERS = ["kickscore", "trueskillthroughtime"]
+READ_RATINGS = ["fide", "chessrank", *OFFICIAL]  # the others forecast the same with or without
+
+# Each peer's search starts from the best settings of an earlier one, times a factor. A probit
+# model counts a draw as more evidence than whr does, so it matches whr with a narrower prior.
+STARTS_FROM = {
+    "openskill": ("whr", 1.0),
+    "kickscore": ("whr", 0.75),
+    "trueskillthroughtime": ("kickscore", 1.0),
+}
+
+
+def cached_games(contest: str) -> pd.DataFrame:
+    path = CACHE / contest / "games.parquet"
+    if not path.exists():
+        with atomic_output(path) as draft:
+            CONTESTS[contest].load().to_parquet(draft)
+        (CACHE / ".gitignore").write_text("*\n")
+    return pd.read_parquet(path)
+
+
+def entries(contest: str, folds: list[Fold]) -> list[tuple[str, str]]:
+    """Each contestant, with its evidence: results alone, or official ratings too."""
+    absent = [*OFFICIAL, *([] if CONTESTS[contest].slow_peers else SLOW_PEERS)]
+    from_results = [(name, "results") for name in CONTESTANTS if name not in absent]
+    has_ratings = rated_share(folds[-1].test) > 0
+    return from_results + [(name, "official") for name in READ_RATINGS if has_ratings]
+
+
+def entry_path(contest: str, name: str, evidence: str) -> Path:
+    return CACHE / contest / f"{name}.{evidence}.parquet"
+
+
+def peer_to_tune(contest: str, name: str):
+    earlier, factor = STARTS_FROM.get(name, (None, 1.0))
+    if earlier is None or not (path := entry_path(contest, earlier, "results")).exists():
+        return PEERS[name]()
+    best = pd.read_parquet(path).attrs["settings"][0]
+    return PEERS[name](spread=factor * best["spread"], drift=factor * best["drift"])
+
+
+def run_entry(contest: str, folds: list[Fold], name: str, evidence: str) -> pd.DataFrame:
+    """One contestant's forecasts for every fold, with its settings and time in `attrs`."""
+    rules, parts, settings, trials, start = CONTESTS[contest], [], [], [], time.process_time()
+    for fold in folds:
+        hidden = ["white_elo", "black_elo"] if evidence == "results" else []
+        train, test = (games.drop(columns=hidden, errors="ignore") for games in fold)
+        if name in OFFICIAL:
+            model = clone(OFFICIAL[name])
+        elif name not in PEERS:
+            model = make_model(name, **({"metric": "deviance"} if name in BASELINES else {}))
+        elif rules.retune_peers or not parts:
+            model, trials = tuned(peer_to_tune(contest, name), holdout(train, rules.months))
+        parts.append(forecast_games(model, train, test)[[*CHANCES, "expected_score", "seen"]])
+        if name in PEERS:
+            settings.append({"spread": model.spread, "drift": model.drift} | model.curve._asdict())
+        elif name in BASELINES:
+            settings.append(model.settings_)
+    forecasts = pd.concat(parts, ignore_index=True)
+    forecasts.attrs = {
+        "settings": settings,
+        "trials": trials,
+        "seconds": time.process_time() - start,
+        "version": version(name if name in PEERS else "chessrank"),
+    }
+    return forecasts
+
+
+def summarise(contest: str, folds: list[Fold]) -> tuple[pd.DataFrame, dict]:
+    """The comparison of a contest's cached entries, and what it rests on."""
+    games = pd.concat([fold.test for fold in folds], ignore_index=True)
+    paths = {entry: entry_path(contest, *entry) for entry in entries(contest, folds)}
+    cached = {entry: pd.read_parquet(path) for entry, path in paths.items() if path.exists()}
+    tables = []
+    for evidence in dict.fromkeys(evidence for _, evidence in cached):
+        scored = {
+            name: games.join(forecasts)  # an "official" entry comes later, and replaces the other
+            for (name, used), forecasts in cached.items()
+            if used in ("results", evidence)
+        }
+        table = compare(scored, "chessrank" if "chessrank" in scored else None)
+        tables.append(table.assign(set=contest, evidence=evidence))
+    validation = holdout(folds[0].train, CONTESTS[contest].months).test
+    return pd.concat(tables).set_index(["set", "evidence"]).reset_index(), {
+        "about": CONTESTS[contest].about,
+        "validation": describe_span(validation),
+        "test": describe_span(games),
+        "folds": describe_folds(folds).to_dict("records"),
+        "entries": {
+            f"{name}.{evidence}": {
+                "version": forecasts.attrs["version"],
+                "cpu_seconds": round(forecasts.attrs["seconds"], 1),
+                "settings_at_last_cut": {
+                    key: float(f"{value:.4g}")
+                    for settings in forecasts.attrs["settings"][-1:]
+                    for key, value in settings.items()
+                },
+            }
+            for (name, evidence), forecasts in cached.items()
+        },
+    }
+
+
+def save_summary(contest: str, table: pd.DataFrame, facts: dict) -> None:
+    """Replace one contest's part of the committed results."""
+    csv, notes = RESULTS / "accuracy.csv", RESULTS / "accuracy.json"
+    tables = dict(iter(pd.read_csv(csv).groupby("set"))) if csv.exists() else {}
+    known = json.loads(notes.read_text()) if notes.exists() else {}
+    tables[contest], known[contest] = table, facts
+    names = [name for name in CONTESTS if name in known]
+    with atomic_output(csv) as draft:
+        pd.concat([tables[name] for name in names]).round(5).to_csv(draft, index=False)
+    with atomic_output(notes) as draft:
+        draft.write_text(json.dumps({name: known[name] for name in names}, indent=1) + "\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("sets", nargs="*", metavar="SET", help=", ".join(CONTESTS))
+    names = {"nargs": "*", "choices": CONTESTANTS, "metavar": "NAME"}
+    parser.add_argument("--only", default=CONTESTANTS, help="run no other contestant", **names)
+    parser.add_argument("--rerun", default=[], help="run these even if cached", **names)
+    options = parser.parse_args()
+    if unknown := set(options.sets) - set(CONTESTS):
+        parser.error(f"unknown set {unknown.pop()}; choose from {', '.join(CONTESTS)}")
+    gc.set_threshold(1_000_000)  # the pure-Python peers make millions of small objects
+    for contest in options.sets or CONTESTS:
+        rules = CONTESTS[contest]
+        folds = walk_forward(cached_games(contest), rules.folds, rules.months)
+        for name, evidence in entries(contest, folds):
+            path = entry_path(contest, name, evidence)
+            if name in options.rerun or (name in options.only and not path.exists()):
+                print(f"{contest}: {name} from {evidence}", file=sys.stderr, flush=True)
+                with atomic_output(path) as draft:
+                    run_entry(contest, folds, name, evidence).to_parquet(draft)
+        if any((CACHE / contest).glob("*.*.parquet")):
+            table, facts = summarise(contest, folds)
+            save_summary(contest, table, facts)
+            shown = ["evidence", "model", "pm_rmse", "log_loss", *table.filter(like="deviance")]
+            print(f"\n{contest}\n{table[shown].round(4).to_string(index=False)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
