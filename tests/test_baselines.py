@@ -1,0 +1,207 @@
+"""The classical systems, against published examples and slow, obvious versions."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import brentq
+from scipy.stats import norm
+from sklearn.linear_model import LogisticRegression
+
+from chessrank.data.errors import InputError
+from chessrank.data.loading import load_games
+from chessrank.data.pool import make_pool
+from chessrank.data.simulator import simulate
+from chessrank.evaluation.model import ELO_PER_LOGIT
+from chessrank.evaluation.protocol import evaluate
+from chessrank.models.fide import LARGEST_GAPS, expected_hundredths, k_factor
+from chessrank.models.glicko import DRIFT, VARIANCE, new_doubts
+from chessrank.models.glicko2 import new_drift, run_glicko2
+from chessrank.models.online import RATING, make_periods, new_sheet
+from chessrank.models.registry import make_model
+from chessrank.network.graph import giant_component
+
+Q = np.log(10) / 400
+
+
+@pytest.fixture(scope="module")
+def games():
+    """Ten players over twenty months, a few games each month and some months idle."""
+    rng = np.random.default_rng(0)
+    white = rng.integers(10, size=200)
+    black = (white + rng.integers(1, 10, size=200)) % 10
+    columns = {"white": white.astype(str), "black": black.astype(str)}
+    score = rng.binomial(2, 0.5 + 0.05 * (white - black)) / 2
+    return pd.DataFrame({"time": rng.integers(20, size=200), **columns, "score": score})
+
+
+def months_of(games, advantage):
+    """Each month, and for each of its players their (opponent, score, advantage) in each game."""
+    for month, played in games.groupby("time"):
+        cards = defaultdict(list)
+        for game in played.itertuples():
+            cards[game.white].append((game.black, game.score, advantage))
+            cards[game.black].append((game.white, 1 - game.score, -advantage))
+        yield month, cards
+
+
+def assert_ratings(model, rating, deviation=None):
+    ours, rating = model.ratings().set_index("player").sort_index(), pd.Series(rating).sort_index()
+    np.testing.assert_allclose(ours["rating"], rating - rating.mean() + 1500, atol=0.01, rtol=0)
+    if deviation is not None:
+        np.testing.assert_allclose(ours["deviation"], pd.Series(deviation).sort_index(), atol=0.01)
+
+
+def glicko_sums(player, card, rating, variance):
+    """Glickman's sums over a player's games, on the Elo scale."""
+    opponents, score, advantage = zip(*card, strict=True)
+    g = np.array([(1 + 3 * Q**2 * variance[o] / np.pi**2) ** -0.5 for o in opponents])
+    lead = np.array([rating[o] - rating[player] for o in opponents])
+    e = 1 / (1 + 10 ** (g * (lead - advantage) / 400))
+    return Q * g @ (score - e), Q**2 * g**2 @ (e * (1 - e)), Q * g.sum(), lead.mean()
+
+
+def volatility_root(sigma2, phi2, delta, v, tau):
+    """Step 5 of Glickman's Glicko-2, as printed."""
+
+    def f(x):
+        fit = np.exp(x) * (delta**2 - phi2 - v - np.exp(x)) / (2 * (phi2 + v + np.exp(x)) ** 2)
+        return fit - (x - np.log(sigma2)) / tau**2
+
+    return np.exp(brentq(f, np.log(sigma2) - 10, np.log(sigma2) + 10))
+
+
+def test_elo_is_the_textbook_rule(games):
+    rating = defaultdict(float)
+    for _, cards in months_of(games, 30):
+        rating |= {
+            p: rating[p]
+            + sum(
+                24 * (s - 1 / (1 + 10 ** ((rating[o] - rating[p] - a) / 400))) for o, s, a in card
+            )
+            for p, card in cards.items()
+        }
+    assert_ratings(make_model("elo", k=24, white_advantage=30).fit(games), rating)
+
+
+def test_stephenson_is_the_published_rule(games):
+    rating, variance, last = defaultdict(float), defaultdict(lambda: 300.0**2), {}
+    for month, cards in months_of(games, 30):
+        for p in cards:
+            variance[p] = min(variance[p] + (month - last.get(p, 0)) * 10**2, 300**2)
+        sums = {p: glicko_sums(p, card, rating, variance) for p, card in cards.items()}
+        for p, (surprise, information, weight, lead) in sums.items():
+            variance[p] = 1 / (1 / (variance[p] + len(cards[p]) * 8**2) + information)
+            rating[p] += variance[p] * (surprise + 0.01 * weight) + 0.02 * lead
+            last[p] = month
+    settings = {"deviation": 300, "drift": 10, "game_deviation": 8, "bonus": 0.01, "pull": 0.02}
+    model = make_model("stephenson", white_advantage=30, **settings).fit(games)
+    deviation = {p: (variance[p] + (19 - last[p]) * 10**2) ** 0.5 for p in last}
+    assert_ratings(model, rating, deviation)
+
+
+def test_glicko2_is_the_published_rule(games):
+    rating, variance, sigma2 = defaultdict(float), defaultdict(lambda: 350.0**2), {}
+    for _, cards in months_of(games, 30):
+        sums = {p: glicko_sums(p, card, rating, variance) for p, card in cards.items()}
+        for p in sigma2.keys() - cards.keys():
+            variance[p] += sigma2[p] / Q**2
+        for p, (surprise, information, *_) in sums.items():
+            delta, v = Q * surprise / information, Q**2 / information
+            sigma2[p] = volatility_root(sigma2.get(p, 0.2**2), variance[p] * Q**2, delta, v, 1.2)
+            variance[p] = 1 / (1 / (variance[p] + sigma2[p] / Q**2) + information)
+            rating[p] += variance[p] * surprise
+    model = make_model("glicko2", deviation=350, volatility=0.2, tau=1.2, white_advantage=30)
+    assert_ratings(model.fit(games), rating, {p: v**0.5 for p, v in variance.items()})
+
+
+def test_glicko2_after_a_newcomers_upset():
+    games = pd.DataFrame({"time": [1], "white": "A", "black": "B", "score": 1})
+    sheet, doubts = new_sheet(2), new_doubts(2, (350 / ELO_PER_LOGIT) ** 2, 0.06**2)
+    sheet[1, RATING], doubts[1, VARIANCE] = 500 / ELO_PER_LOGIT, (70 / ELO_PER_LOGIT) ** 2
+    run_glicko2(make_periods(make_pool(games)), sheet, doubts, 0.5, 0.0)
+    assert 1500 + sheet[0, RATING] * ELO_PER_LOGIT == pytest.approx(2038.21769, abs=1e-3)
+    assert doubts[0, VARIANCE] ** 0.5 * ELO_PER_LOGIT == pytest.approx(318.66179, abs=1e-3)
+    assert doubts[0, DRIFT] ** 0.5 == pytest.approx(0.06000728, abs=1e-8)
+
+
+def test_volatility_stays_finite_whatever_the_results():
+    rng = np.random.default_rng(0)
+    for drift, variance, surprise, information in 10 ** rng.uniform(-8, [0, 1, 5, 5], (2000, 4)):
+        assert 0 < new_drift(drift, variance, surprise, information, 1.0, 2.0) <= 1
+
+
+def test_bradley_terry_is_a_ridge_logistic_regression(games):
+    design = pd.get_dummies(games["white"], dtype=float) - pd.get_dummies(
+        games["black"], dtype=float
+    )
+    regression = LogisticRegression(C=(150 * Q) ** 2, fit_intercept=False, tol=1e-10)
+    weight = np.concatenate([games["score"], 1 - games["score"]])
+    regression.fit(pd.concat([design, design]), np.repeat([1, 0], len(games)), weight)
+    model = make_model("bradley-terry", spread=150, white_advantage=0).fit(games)
+    assert_ratings(model, dict(zip(design.columns, regression.coef_[0] / Q, strict=True)))
+
+
+def test_fide_table_follows_the_normal_curve():
+    gaps = norm.ppf(0.505 + np.arange(50) / 100) * 2000 / 7
+    np.testing.assert_allclose(LARGEST_GAPS, gaps, atol=2.5)
+    rating, opponent = np.array([[2000, 2000, 2649, 2650, 2100], [1997, 1996, 2100, 2100, 2650]])
+    assert list(expected_hundredths(rating, opponent)) == [50, 51, 92, 97, 8]
+
+
+@pytest.mark.parametrize(
+    ("rating", "peak", "earlier", "games", "junior", "k"),
+    [
+        (1800, 1800, 29, 1, False, 40),
+        (1800, 1800, 30, 1, False, 20),
+        (2350, 2400, 99, 1, False, 10),
+        (2299, 2299, 99, 1, True, 40),
+        (2300, 2300, 99, 1, True, 20),
+        (1800, 1800, 0, 18, False, 38),
+        (1800, 1800, 0, 1400, False, 0.5),
+    ],
+)
+def test_fide_k(rating, peak, earlier, games, junior, k):
+    assert k_factor(*map(np.array, (rating, peak, earlier, games, junior))) == k
+
+
+def test_fide_rounds_once_a_month_and_keeps_k_10():
+    games = pd.DataFrame(
+        {"time": [1, 1.5, 2], "white": "A", "black": ["B", "C", "D"], "score": [0, 0.5, 1]}
+    ).assign(white_elo=2400, black_elo=[2365, 2400, 2394])
+    rating = make_model("fide").fit(games).ratings().set_index("player")["rating"]
+    assert rating.to_dict() == {"A": 2400 - 6 + 5, "B": 2365 + 11, "C": 2400, "D": 2394 - 10}
+
+
+def test_elo_tunes_itself_to_the_pool():
+    steady, shifting = (
+        make_model("elo").fit(
+            simulate(20_000, 60, 40, drift=d, careers=False, white_advantage=w).games
+        )
+        for d, w in [(0, 0), (400, 100)]
+    )
+    assert shifting.settings_["k"] > 2 * steady.settings_["k"]
+    assert steady.settings_["white_advantage"] == pytest.approx(0, abs=15)
+    assert shifting.settings_["white_advantage"] == pytest.approx(100, abs=25)
+
+
+@pytest.mark.parametrize("settings", [{"k": -1}, {"k": "32"}, {"k": np.nan}, {"metric": "mse"}])
+def test_a_bad_setting_is_named(games, settings):
+    with pytest.raises(InputError, match=rf"\b{next(iter(settings))} is"):
+        make_model("elo", **settings).fit(games)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "at_most"),
+    [
+        ("elo", {}, 0.678),
+        ("elopp", {"regularisation": 0.77, "gamma": 2, "white_advantage": 0.2 / Q}, 0.695),
+        ("glicko2", {}, 0.678),
+        ("stephenson", {}, 0.678),
+    ],
+)
+def test_kaggle_targets(real_data, name, settings, at_most):
+    real_data("kaggle2010")
+    result = evaluate(make_model(name, **settings), giant_component(load_games("kaggle2010")))
+    assert result.metrics["pm_rmse"] <= at_most
