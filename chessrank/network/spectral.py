@@ -6,14 +6,14 @@
 __all__ = ['LAPLACIANS', 'laplacian_of', 'lowest_eigenpairs', 'blocks', 'spectrum', 'eigenmaps', 'cluster_rows',
            'spectral_clusters']
 
-# %% ../../nbs/api/network/spectral.ipynb #f4ddcd9c
+# %% ../../nbs/api/network/spectral.ipynb #e3837460
 from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.sparse import csr_array, diags_array
-from scipy.sparse.linalg import ArpackNoConvergence, eigsh
+from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.sparse.linalg import ArpackError, eigsh
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from ..data.errors import InputError, unknown_name
@@ -48,13 +48,15 @@ def lowest_eigenpairs(
         if size <= max(300, 8 * count):
             values, vectors = eigh(matrix.toarray(), driver="evd")
             return values[:count], vectors[:, :count]
-        options = {"k": count, "ncv": 2 * count + 30, "tol": 1e-10, "rng": seed}
+        options = {"k": count, "ncv": 2 * count + 30, "tol": 1e-11, "rng": seed}
+        scale = abs(matrix).max()
+        lift = scale - floor  # ARPACK's tolerance is relative, so no eigenvalue may be near zero
+        lifted = matrix + lift * eye_array(size)
         try:
-            values, vectors = eigsh(matrix, which="SA", maxiter=500, **options)
-        except ArpackNoConvergence:
-            shift = floor - 1e-9 * abs(matrix).max()
-            values, vectors = eigsh(matrix.tocsc(), sigma=shift, **options)
-    return np.sort(values), vectors[:, np.argsort(values)]
+            values, vectors = eigsh(lifted, which="SA", maxiter=300, **options)
+        except ArpackError:
+            values, vectors = eigsh(lifted.tocsc(), sigma=(1 - 1e-9) * scale, **options)
+    return np.sort(values) - lift, vectors[:, np.argsort(values)]
 
 # %% ../../nbs/api/network/spectral.ipynb #57ecfef6
 def blocks(adjacency: csr_array) -> Iterator[tuple[Ints, csr_array]]:
