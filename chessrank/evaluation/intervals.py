@@ -70,8 +70,10 @@ def _resampled_means(terms: Terms, resamples: int, seed: int) -> Floats:
     cluster = pd.factorize(terms.cluster)[0]
     totals = np.array([np.bincount(cluster, column) for column in [*terms.values.T, None]])
     rng, n = np.random.default_rng(seed), totals.shape[1]
-    sums = np.array([totals.take(rng.integers(n, size=n), 1).sum(1) for _ in range(resamples)])
-    return sums[:, :2] / sums[:, 2:]
+    batch = min(resamples, max(1, 100_000 // n))
+    draws = (rng.integers(n, size=(batch, n)) for _ in range(0, resamples, batch))
+    sums = np.hstack([totals.take(drawn, axis=1).sum(axis=2) for drawn in draws])[:, :resamples]
+    return (sums[:2] / sums[2]).T
 
 
 def _check_paired(first: pd.DataFrame, second: pd.DataFrame) -> None:
