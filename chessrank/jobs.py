@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['SNAPSHOT', 'Shipment', 'ship', 'run_files', 'variant_job', 'chapter_job', 'reuse', 'keep']
 
-# %% ../nbs/api/jobs.ipynb #d15e720c
+# %% ../nbs/api/jobs.ipynb #c3bb4504
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import walk_packages
 from typing import Any
 
 import nbformat
@@ -17,7 +18,7 @@ from nbformat import NotebookNode
 
 from .data.loading import Reading, Source
 from .data.options import ReadOptions
-from .evaluation.fingerprint import digest, games_fingerprint, imported, reach
+from .evaluation.fingerprint import PACKAGE, digest, games_fingerprint, imported, reach
 from .evaluation.runs import RUN_FILES
 from .evaluation.variants import make_variant
 from .kernel import Job, Outcome
@@ -64,6 +65,8 @@ def ship(source: Source, reading: Reading, options: ReadOptions) -> Shipment:
 # %% ../nbs/api/jobs.ipynb #c853da4d
 def _reached(notebook: NotebookNode, model: str | None = None) -> dict[str, str]:
     modules = set(imported("\n".join(notebook_code(notebook))))
+    if "chessrank" in modules:  # the front door leads everywhere
+        return reach(module.name for module in walk_packages([str(PACKAGE)], "chessrank."))
     if model is None:
         return reach(modules)
     own = reach([registry.MODELS[model].partition(":")[0]])

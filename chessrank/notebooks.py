@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['PROJECT', 'STUDY', 'chapter_paths', 'read_notebook', 'has_tag', 'notebook_code', 'reads_name', 'with_outputs',
-           'with_prose', 'notebook_bytes']
+           'with_prose', 'notebook_bytes', 'refresh_chapters']
 
-# %% ../nbs/api/notebooks.ipynb #015d9f03
+# %% ../nbs/api/notebooks.ipynb #90fe97b6
 import ast
 from copy import deepcopy
 from pathlib import Path
@@ -15,6 +15,7 @@ import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
+from .data.atomic import atomic_output
 from .data.errors import InputError
 from .evaluation.fingerprint import PACKAGE, syntax
 
@@ -23,9 +24,9 @@ PROJECT = PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.p
 STUDY = PROJECT / "nbs" / "study"
 
 
-def chapter_paths() -> list[Path]:
+def chapter_paths(study: Path = STUDY) -> list[Path]:
     """The chapters, in order."""
-    return sorted(STUDY.glob("[0-9]*.ipynb"))
+    return sorted(study.glob("[0-9]*.ipynb"))
 
 
 def read_notebook(path: Path) -> NotebookNode:
@@ -65,8 +66,6 @@ def reads_name(notebook: NotebookNode, name: str) -> bool:
 # %% ../nbs/api/notebooks.ipynb #aa253312
 def with_outputs(source: NotebookNode, executed: NotebookNode) -> NotebookNode:
     """`source` with the outputs of `executed`, which must have the same code."""
-    if notebook_code(source) != notebook_code(executed):
-        raise InputError("The notebook's code has changed since it was run. Run it again.")
     merged = deepcopy(source)
     for cell, done in zip(_code_cells(merged), _code_cells(executed), strict=True):
         cell.execution_count = None
@@ -89,3 +88,20 @@ def with_prose(executed: NotebookNode, source: NotebookNode) -> NotebookNode:
 def notebook_bytes(notebook: NotebookNode) -> bytes:
     """A notebook as Jupyter saves it."""
     return (nbformat.v4.writes_json(notebook) + "\n").encode()
+
+# %% ../nbs/api/notebooks.ipynb #a598296d
+def refresh_chapters(out: str | Path, study: Path = STUDY) -> None:
+    """Store the outputs of the batch in `out`. The variant's notebook gets those of `elo`."""
+    made = {path: Path(out, "chapters", path.name) for path in chapter_paths(study)}
+    made[study / "run_variant.ipynb"] = Path(out, "runs", "elo", "elo.ipynb")
+    refreshed = {}
+    for source, path in made.items():
+        notebook, executed = read_notebook(source), read_notebook(path)
+        if "chessrank" not in executed.metadata or notebook_code(notebook) != notebook_code(
+            executed
+        ):
+            raise InputError(f"{path} failed, or {source.name} has changed. Run the study again.")
+        refreshed[source] = notebook_bytes(with_outputs(notebook, executed))
+    for source, content in refreshed.items():
+        with atomic_output(source) as draft:
+            draft.write_bytes(content)

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -15,3 +16,15 @@ def real_data():
         return (Path(root) / name).resolve()
 
     return find
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """The Chromium on the path, driven by Playwright. The test is skipped without one."""
+    from playwright.sync_api import sync_playwright
+
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    if not (program := next(found, None)):
+        pytest.skip("needs Chromium on the path")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

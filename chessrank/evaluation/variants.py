@@ -6,17 +6,18 @@
 __all__ = ['PROFILES', 'MOST_POINTS', 'KEYS', 'parse_settings', 'parse_sweep', 'make_variant', 'read_settings',
            'check_parameters']
 
-# %% ../../nbs/api/evaluation/variants.ipynb #ac5184f6
+# %% ../../nbs/api/evaluation/variants.ipynb #e619e344
 import ast
 import configparser
 import math
 import re
 from collections.abc import Callable
+from io import StringIO
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_path
+import chardet
 
 from ..data.errors import InputError, unknown_name
 from .experiment import Settings, Variant
@@ -113,13 +114,13 @@ def make_variant(name: str, **keys: object) -> Variant:
 def _sections(path: Path) -> configparser.ConfigParser:
     parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
     try:
-        if (text := from_path(path).best()) is None:
-            raise InputError(f"{path} is not a text file.")
-        parser.read_string(str(text), source=str(path))
+        content = path.read_bytes()
+        text = content.decode(chardet.detect(content)["encoding"] or "utf-8", errors="replace")
+        parser.read_file(StringIO(text, newline=None), source=str(path))
     except OSError as error:
         raise InputError(f"Cannot read the settings {path}: {error.strerror}.") from None
     except configparser.Error as error:
-        raise InputError(" ".join(str(error).split())) from None
+        raise InputError(" ".join(str(error).split())[:500]) from None
     return parser
 
 

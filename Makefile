@@ -1,0 +1,82 @@
+# `make` studies the demo games and renders the site. `make help` lists the other targets.
+
+GAMES = demo
+OUT = out/$(notdir $(basename $(patsubst %/,%,$(firstword $(GAMES)))))
+OPTIONS =
+PYTHON = python3
+
+BIN = .venv/bin
+ENV = .venv/installed
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+ONE_THREAD = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.NOTPARALLEL:
+.PHONY: all study site lab export test lint test-notebooks test-python refresh
+.PHONY: bench-accuracy bench-speed quarto help
+
+all: site study ## render the site, and study GAMES (demo, kaggle2010 or files) into out/
+	@echo "The analysis and the manual: file://$(CURDIR)/_site/index.html"
+
+study: quarto ## only the study; OPTIONS="--variant elo" goes to `chessrank study`
+	$(BIN)/chessrank study $(GAMES) --out "$(OUT)" $(OPTIONS)
+
+site: quarto ## render the notebooks under nbs/ as they are stored, into _site/
+	@echo "Rendering the site. The first time takes a minute or two."
+	@$(BIN)/python -c "from chessrank.website import project_site; print(project_site('_site').as_uri())"
+
+lab: $(ENV) ## open the notebooks in JupyterLab
+	$(BIN)/jupyter lab
+
+export: $(ENV) ## after editing notebooks: format and clean them, and export the package
+	$(BIN)/ruff format --quiet
+	$(BIN)/nbdev-clean
+	$(BIN)/nbdev-export
+
+test: lint test-notebooks test-python ## everything that CI checks
+
+lint: $(ENV) ## ruff and mypy
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check --isolated --select F821 chessrank
+	$(BIN)/mypy
+
+test-notebooks: $(ENV) ## the examples in the notebooks, but for the study's
+	$(ONE_THREAD) $(BIN)/nbdev-test --skip-folder-re '^(study|[_.].*)$$'
+
+test-python: $(ENV) ## pytest, which also runs the study and checks the export
+	$(ONE_THREAD) $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist loadfile
+
+refresh: $(ENV) ## run the full Kaggle study, and store its outputs in nbs/study/
+	$(BIN)/chessrank study kaggle2010 --out out/kaggle2010 --no-site
+	$(BIN)/python -c "from chessrank.notebooks import refresh_chapters; refresh_chapters('out/kaggle2010')"
+
+bench-accuracy: .venv/peers ## forecasts beside the peers; needs CHESSRANK_DATA
+	$(BIN)/python benchmarks/accuracy.py $(OPTIONS)
+
+bench-speed: .venv/peers ## times beside the peers; needs CHESSRANK_DATA
+	$(BIN)/python benchmarks/speed.py $(OPTIONS)
+
+help: ## this list
+	@sed -n 's/^\([a-z-]*\):.* ## /\1|/p' Makefile | awk -F'|' '{ printf "make %-15s %s\n", $$1, $$2 }'
+
+$(ENV): pyproject.toml constraints.txt
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'chessrank needs Python 3.11 or later: make PYTHON=...')"
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(INSTALL) --editable '.[dev]'
+	@touch $@
+
+.venv/peers: $(ENV)
+	$(INSTALL) --editable '.[benchmarks]'
+	@touch $@
+
+# The Quarto on the path, else conda-forge's, else PyPI's. conda-forge's needs its activation scripts.
+quarto: $(ENV)
+	@quarto --version >/dev/null 2>&1 || { \
+	  echo "Installing Quarto"; \
+	  conda=$$(command -v micromamba || command -v conda) && \
+	  "$$conda" create --quiet --yes --prefix "$(CURDIR)/.venv/quarto" --override-channels --channel conda-forge quarto >/dev/null && \
+	  printf '%s\n' '#!/bin/sh' 'export CONDA_PREFIX="$$(cd "$$(dirname "$$0")/../quarto" && pwd)"' \
+	    'for script in "$$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$$script"; done' \
+	    'PATH="$$CONDA_PREFIX/bin:$$PATH" exec "$$CONDA_PREFIX/bin/quarto" "$$@"' > $(BIN)/quarto && \
+	  chmod +x $(BIN)/quarto || $(INSTALL) quarto-cli; }

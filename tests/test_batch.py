@@ -1,0 +1,195 @@
+"""The batch: reuse, failure, interruption, and care for other people's files."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import nbformat
+import pandas as pd
+import psutil
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from chessrank import batch, website
+from chessrank.batch import StudyError, study
+from chessrank.data.errors import InputError
+from chessrank.data.simulator import simulate
+from chessrank.kernel import Job, run_job
+from chessrank.notebooks import STUDY, read_notebook, refresh_chapters
+from chessrank.out_folder import open_folder
+
+GAMES = simulate(600).games
+PARAMETERS = 'games = "demo"\nprofile = "quick"\nruns = ""'
+
+
+def notebook(*sources, prose="# A chapter"):
+    cells = [new_markdown_cell(prose), new_code_cell(PARAMETERS, metadata={"tags": ["parameters"]})]
+    spec = {"name": "python3", "display_name": "python3", "language": "python"}
+    return new_notebook(
+        cells=cells + list(map(new_code_cell, sources)), metadata={"kernelspec": spec}
+    )
+
+
+def printed(path):
+    outputs = [output for cell in read_notebook(path).cells for output in cell.get("outputs", [])]
+    return "".join(output.get("text", "") for output in outputs)
+
+
+@pytest.fixture
+def chapters(tmp_path, monkeypatch):
+    """A folder whose notebooks stand in for the study's chapters."""
+    (folder := tmp_path / "study").mkdir()
+    monkeypatch.setattr(batch, "chapter_paths", lambda: sorted(folder.glob("[0-9]*.ipynb")))
+    return folder
+
+
+def settings_file(folder, text):
+    (folder / "mine.ini").write_text(text)
+    return folder / "mine.ini"
+
+
+def test_a_failure_spares_the_others_and_finished_work_is_reused(
+    tmp_path, chapters, monkeypatch, caplog
+):
+    monkeypatch.setattr(website, "find_quarto", lambda: None)
+    listing, out = "import os; print(os.listdir(runs))", tmp_path / "my {out}"
+    nbformat.write(notebook(listing), chapters / "11_results.ipynb")
+    ini = settings_file(tmp_path, "[constant]\n[broken]\nmodel = elo\nsettings = k=often")
+    with pytest.raises(StudyError, match="broken.ipynb") as failure:
+        study(GAMES, out, settings=ini)
+    assert list(failure.value.study.failed) == ["runs/broken/broken.ipynb"]
+    assert '"output_type": "error"' in (out / "runs/broken/broken.ipynb").read_text()
+    results = pd.read_csv(out / "results.csv")
+    assert list(results.variant + " " + results.view) == ["constant history", "constant pairings"]
+    assert results.simulated.all() and "quarto-cli" in caplog.text
+    assert printed(out / "chapters/11_results.ipynb") == "['constant']\n"
+
+    nbformat.write(notebook(f"{listing}  # same", prose="# New"), chapters / "11_results.ipynb")
+    again = study(GAMES[::-1], out, "Constant", settings=ini)
+    assert again.ran == [] and len(again.reused) == 2
+    assert read_notebook(out / "chapters/11_results.ipynb").cells[0].source == "# New"
+
+    changed = study(GAMES[:-20], out, "constant", settings=ini)
+    assert len(changed.ran) == 2 and changed.results.pm_rmse[0] != again.results.pm_rmse[0]
+    assert not list((out / ".chessrank").glob("scratch*"))
+
+
+@pytest.mark.parametrize(
+    "text, options, message",
+    [
+        ("[elo]\nsweep = kk=[1, 2]", {}, "Unknown Elo setting 'kk'"),
+        ("[mine]\nmodel = glicko", {}, "Unknown model 'glicko'"),
+        ("[elo]", {"variants": ["eloo"]}, "Unknown variant 'eloo'. Did you mean 'elo'"),
+        ("[elo]", {"profile": "slow"}, "Unknown profile"),
+        ("[elo]", {"jobs": 0}, "At least one job"),
+        ("[elo]", {"sinse": "2020"}, "Did you mean 'since'"),
+        ("[elo]\nprofiles = full", {}, "no variant in the quick profile"),
+    ],
+)
+def test_a_slip_is_refused_before_anything_is_written(tmp_path, text, options, message):
+    with pytest.raises(InputError, match=message):
+        study("demo:300", tmp_path / "out", settings=settings_file(tmp_path, text), **options)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("name", ["results.csv", "runs/elo/run.json", "site/index.html", "runs"])
+def test_a_users_file_in_the_way_is_refused_at_once(tmp_path, name):
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match="did not write"):
+        study("demo:300", tmp_path, "elo")
+    assert (tmp_path / name).read_text() == "mine" and not list(tmp_path.rglob("*.ipynb"))
+
+
+def test_the_folder_keeps_edits_and_strangers_and_stays_inside(tmp_path):
+    root, elsewhere = tmp_path / "out", tmp_path / "elsewhere"
+    with open_folder(root) as out:
+        out.mirror("site/", {"old.html": b"old", "edited.html": b"ours"})
+        with pytest.raises(InputError, match="Another batch"), open_folder(root):
+            pass
+    (root / "site/edited.html").write_text("edited")
+    (root / "site/CNAME").write_text("mine")
+    elsewhere.mkdir()
+    (root / "runs").symlink_to(elsewhere)
+    with open_folder(root) as out:
+        out.mirror("site/", {"edited.html": b"new"})
+        with pytest.raises(InputError, match="did not write"):
+            out.write("runs/a.json", b"")
+    left = {path.name: path.read_text() for path in (root / "site").iterdir()}
+    assert left == {"CNAME": "mine", "edited.html": "new", "edited.edited-1.html": "edited"}
+    with open_folder(root, [root / "site/edited.html"]) as out, pytest.raises(InputError):
+        out.write("site/edited.html", b"over an input")
+
+
+def test_the_kernel_is_this_interpreter_whatever_is_registered(tmp_path, monkeypatch):
+    (tmp_path / "kernels/python3").mkdir(parents=True)
+    decoy = {"argv": ["false"], "display_name": "another", "language": "python"}
+    (tmp_path / "kernels/python3/kernel.json").write_text(json.dumps(decoy))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    code = "import os, sys; print(sys.executable, os.environ['NUMBA_NUM_THREADS'])"
+    outcome = run_job(Job("a.ipynb", notebook(code), {}), tmp_path, threads=3)
+    assert outcome.notebook.cells[-1].outputs[0].text == f"{sys.executable} 3\n"
+
+
+def test_a_kernel_that_dies_is_a_failure_not_a_hang(tmp_path):
+    outcome = run_job(Job("a.ipynb", notebook("import os; os._exit(1)"), {}), tmp_path)
+    assert "Kernel died" in outcome.error
+
+
+def test_a_notebook_refuses_a_parameter_that_it_does_not_declare(tmp_path):
+    job = Job("a.ipynb", read_notebook(STUDY / "run_variant.ipynb"), {"modle": "elo"})
+    assert "Unknown parameter 'modle'. Did you mean 'model'" in run_job(job, tmp_path).error
+
+
+def test_ctrl_c_stops_the_kernels_and_the_batch_resumes(tmp_path, chapters):
+    started, out = tmp_path / "started", tmp_path / "out"
+    once = f"""
+import os, pathlib, time
+if not (mark := pathlib.Path({str(started)!r})).exists():
+    mark.write_text(str(os.getpid()))
+    time.sleep(600)"""
+    nbformat.write(notebook(once), chapters / "01_slow.ipynb")
+    ini = settings_file(tmp_path, "[constant]")
+    script = (
+        "import pathlib, signal, sys; from chessrank import batch, cli;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"
+        f"batch.chapter_paths = lambda: [pathlib.Path({str(chapters / '01_slow.ipynb')!r})];"
+        "sys.exit(cli.main())"
+    )
+    options = ["--out", out, "--settings", ini, "--jobs", "2", "--no-site"]
+    command = [sys.executable, "-c", script, "study", "demo:600", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as process:
+        try:
+            while not (started.exists() and (out / "runs/constant/constant.ipynb").exists()):
+                assert process.poll() is None, process.stderr.read()
+                time.sleep(0.1)
+            os.killpg(process.pid, signal.SIGINT)
+            messages = process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert process.returncode != 0 and "Traceback" not in messages
+    assert not psutil.pid_exists(int(started.read_text()))
+    resumed = study("demo:600", out, settings=ini, site=False)
+    assert resumed.reused == ["runs/constant/constant.ipynb"]
+    assert resumed.ran == ["chapters/01_slow.ipynb"]
+
+
+def test_a_refresh_stores_outputs_and_nothing_of_the_run(tmp_path, chapters):
+    code = "import sys; print(games); print(sys.prefix, file=sys.stderr)"
+    nbformat.write(notebook(code), chapters / "01_a.ipynb")
+    shutil.copy(STUDY / "run_variant.ipynb", chapters)
+    ini = settings_file(tmp_path, "[elo]\nmodel = constant")
+    study("demo:600", tmp_path / "out", settings=ini, site=False)
+    refresh_chapters(tmp_path / "out", chapters)
+    assert printed(chapters / "01_a.ipynb") == "demo:600\n"
+    stored = (chapters / "01_a.ipynb").read_text()
+    assert "papermill" not in stored and "injected" not in stored
+    assert "image/png" in (chapters / "run_variant.ipynb").read_text()
+    nbformat.write(notebook("print('other code')"), chapters / "01_a.ipynb")
+    with pytest.raises(InputError, match="has changed"):
+        refresh_chapters(tmp_path / "out", chapters)

@@ -1,0 +1,38 @@
+"""The whole study, through papermill, on a small demo."""
+
+import re
+
+import pytest
+
+from chessrank.batch import StudyError, study
+from chessrank.evaluation.variants import read_settings
+from chessrank.notebooks import PROJECT, chapter_paths, read_notebook
+
+_, VARIANTS = read_settings(PROJECT / "settings.ini", "quick")
+PATHS = [f"runs/{name}/{name}.ipynb" for name in VARIANTS]
+PATHS += [f"chapters/{path.name}" for path in chapter_paths()]
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    try:
+        return study("demo:1500", tmp_path_factory.mktemp("study"), site=False)
+    except StudyError as error:
+        return error.study
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_notebook_runs_says_that_it_is_simulated_and_captions_its_figures(finished, path):
+    assert finished.failed.get(path) is None
+    said = ""
+    for cell in read_notebook(finished.folder / path).cells:
+        shown = [output.get("data", {}) for output in cell.get("outputs", [])]
+        said += "".join(data.get("text/markdown", "") for data in shown)
+        assert "fig-cap:" in cell.source or not any("image/png" in data for data in shown)
+    assert "simulated" in said.lower() and not re.search(r"\bnan\b", said)
+
+
+def test_every_variant_has_a_result_in_each_view(finished):
+    table = finished.results.pivot(index="variant", columns="view", values="pm_rmse")
+    assert sorted(table.index) == sorted(VARIANTS) and list(table) == ["history", "pairings"]
+    assert table.gt(0).all(axis=None)
