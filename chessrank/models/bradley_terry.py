@@ -35,7 +35,8 @@ def make_pairs(pool: Pool) -> Pairs:
     keys, pair = np.unique(pool.white * n + pool.black, return_inverse=True)
     entries = np.tile([1.0, -1.0], len(keys)), np.column_stack(divmod(keys, n)).ravel()
     design = sparse.csr_array((*entries, 2 * np.arange(len(keys) + 1)), shape=(len(keys), n + 1))
-    return Pairs(design, np.bincount(pair).astype(float), np.bincount(pair, pool.score))
+    games, points = np.array([np.bincount(pair), np.bincount(pair, pool.score)], float)
+    return Pairs(design, games, points)
 
 # %% ../../nbs/api/models/bradley_terry.ipynb #8cf56b29
 def _newton_step(pairs: Pairs, rating: Floats, precision: float, advantage: float) -> Floats:

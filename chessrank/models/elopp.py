@@ -68,7 +68,7 @@ def fit_elopp(
     """Ratings in log odds, with a last one of zero for a newcomer."""
     rng, weight = np.random.default_rng(seed), recency_weight(pool.months, gamma)
     order = rng.permutation(len(pool))
-    games = Shuffled(*(column[order] for column in (pool.white, pool.black, pool.score, weight)))
+    games = Shuffled(pool.white[order], pool.black[order], pool.score[order], weight[order])
     played, rating = np.maximum(pool.total(), 1), np.zeros(len(pool.players) + 1)
     for done in range(PASSES):
         step = (6 / (done + 6)) ** 0.602 * np.minimum(MANY_GAMES / played, 1)

@@ -34,7 +34,7 @@ def _capped(gap: Floats, rating: Floats) -> Floats:
 def expected_hundredths(rating: Floats, opponent: Floats) -> Floats:
     """A player's expected score by FIDE's table, in hundredths."""
     gap = _capped(rating - opponent, rating)
-    return 50 + np.sign(gap) * np.searchsorted(LARGEST_GAPS, abs(gap))
+    return 50 + np.copysign(np.searchsorted(LARGEST_GAPS, abs(gap)), gap).astype(float)
 
 # %% ../../nbs/api/models/fide.ipynb #0f191945
 def k_factor(
@@ -72,7 +72,7 @@ def run_fide(
         surprise = hundredths[:, first:end] - expected_hundredths(now, now[::-1])
         who, seat, games = np.unique(sides[:, first:end].ravel(), False, True, True)
         k = k_factor(rating[who], peak[who], earlier[who], games, junior[who])
-        rating[who] += rating_change(k, np.bincount(seat, surprise.ravel()))
+        rating[who] += rating_change(k, np.bincount(seat, surprise.ravel()).astype(float))
         peak[who], earlier[who] = np.maximum(peak[who], rating[who]), earlier[who] + games
     return rating, before
 

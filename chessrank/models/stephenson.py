@@ -83,7 +83,7 @@ class Stephenson(TunedModel):
         "deviation": Prior(200, 0.7, 5, 700),
         "drift": Prior(10, 1.0, 0.1, 200),
         "game_deviation": Prior(5, 1.0, 0.01, 100),
-        "bonus": Prior(0, 0.01, -0.1, 0.1, log=False),
+        "bonus": Prior(0, 0.04, -0.25, 0.25, log=False),
         "pull": Prior(0.01, 1.5, 1e-5, 0.5),
     }
 
