@@ -26,10 +26,11 @@ def _embedding(graph: Graph, dimensions: int, seed: int) -> Floats:
 class Eigenmaps(RankRegression):
     """Ratings as a linear function of each player's Laplacian eigenmap."""
 
-    dimensions: int = 16
+    dimensions: int = 64
     gamma: float = 2.0
-    regulariser: str = "spectral"
-    penalty: float = 0.1
+    regulariser: str = "louvain"
+    penalty: float = 0.3
+    pairings_factor: float = 0.3
 
     def _features(self, graph: Graph) -> pd.DataFrame:
         check_number("dimensions", self.dimensions, 1, whole=True)

@@ -62,11 +62,11 @@ def find_device(name: str) -> torch.device:
 class Gnn(NetworkModel):
     """Ratings from a graph neural network over one centrality."""
 
-    layer: str = "gat"
-    widths: Sequence[int] = (64, 32)
+    layer: str = "gcn"
+    widths: Sequence[int] = (64, 64, 64, 64)
     residual: bool = True
-    groups: int = 0
-    input: str = "closeness"
+    groups: int = 5
+    input: str = "eigenvector"
     gamma: float = 2.0
     regulariser: str = "none"
     penalty: float = 0.0

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Convolution', 'GroupNorm', 'Block', 'RatingNetwork']
 
-# %% ../../nbs/api/models/gnn_layers.ipynb #5ad15d0c
+# %% ../../nbs/api/models/gnn_layers.ipynb #4f0d0022
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -15,7 +16,18 @@ from torch_geometric.nn import DiffGroupNorm, GCNConv
 from .attention import LANES, Attention
 from .links import Links
 
-# %% ../../nbs/api/models/gnn_layers.ipynb #c202d6a3
+# %% ../../nbs/api/models/gnn_layers.ipynb #c51a8da5
+class _Spread(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, links: Links) -> Tensor:
+        matrix, ctx.transpose = links.matrices
+        return torch.addmm(x, matrix, x, beta=0)
+
+    @staticmethod
+    def backward(ctx: Any, g: Tensor) -> tuple[Tensor, None]:
+        return torch.addmm(g, ctx.transpose, g, beta=0), None
+
+
 class Convolution(GCNConv):
     """A graph convolution layer on recency-weighted links."""
 
@@ -23,7 +35,7 @@ class Convolution(GCNConv):
         super().__init__(inputs, width, normalize=False)
 
     def forward(self, x: Tensor, links: Links) -> Tensor:
-        return links.matrix @ self.lin(x) + self.bias
+        return _Spread.apply(self.lin(x), links).add_(self.bias)
 
 # %% ../../nbs/api/models/gnn_layers.ipynb #9995f80e
 class GroupNorm(DiffGroupNorm):
@@ -35,10 +47,10 @@ class GroupNorm(DiffGroupNorm):
     def forward(self, x: Tensor) -> Tensor:
         share = self.lin(x).softmax(dim=1)
         mean = share.T @ x / len(x)
-        variance = (share.square().T @ x.square() / len(x) - mean.square()).clamp(min=0)
+        variance = ((share * share).T @ (x * x) / len(x) - mean.square()).clamp(min=0)
         scale = self.norm.weight.view_as(mean) * (variance + self.norm.eps).rsqrt()
         shift = (self.norm.bias.view_as(mean) - mean * scale).sum(dim=0)
-        return x + self.lamda * (x * (share @ scale) + shift)
+        return torch.addcmul(self.lamda * shift, x, share @ (1 + self.lamda * scale))
 
 # %% ../../nbs/api/models/gnn_layers.ipynb #68a0c021
 class Block(nn.Module):

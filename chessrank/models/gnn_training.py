@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['as_array', 'Trainer', 'Plan', 'train']
 
-# %% ../../nbs/api/models/gnn_training.ipynb #e934b004
+# %% ../../nbs/api/models/gnn_training.ipynb #a4f85ace
 from copy import deepcopy
 from dataclasses import dataclass
 
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
+from tqdm import trange
 
 from ..data.errors import ConvergenceError
 from ..data.games import Floats, Ints
@@ -101,7 +102,7 @@ def train(trainer: Trainer, validation: RankLoss, plan: Plan, seed: int = 0) -> 
     network, rng = trainer.network, np.random.default_rng(seed)
     curve: list[list[float]] = []
     best, weights = 0, deepcopy(network.state_dict())
-    for epoch in range(plan.epochs + 1):
+    for epoch in trange(plan.epochs + 1, desc="Training", disable=None, delay=2, leave=False):
         with torch.set_grad_enabled(not plan.batch_size):
             output = network(trainer.x, trainer.links)
         if not output.isfinite().all():

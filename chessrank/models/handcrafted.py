@@ -31,9 +31,10 @@ def scaled_feature(graph: Graph, name: str, seed: int) -> Floats:
 class Handcrafted(RankRegression):
     """Ratings as a weighted sum of degree, PageRank, closeness, eigenvector and betweenness."""
 
-    gamma: float = 2.0
+    gamma: float = 3.0
     regulariser: str = "louvain"
-    penalty: float = 0.1
+    penalty: float = 0.3
+    pairings_factor: float = 0.1
 
     def _features(self, graph: Graph) -> pd.DataFrame:
         return pd.DataFrame({name: scaled_feature(graph, name, self.seed) for name in FEATURES})

@@ -39,15 +39,21 @@ class Links:
         return torch.as_tensor(np.stack([self.source, self.target]), device=self.weight.device)
 
     @cached_property
-    def matrix(self) -> Tensor:
-        """The weights as a sparse matrix, with a row for each target."""
-        start = torch.as_tensor(self.start.astype(np.int64), device=self.weight.device)
-        shape = (len(start) - 1, len(start) - 1)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
-            return torch.sparse_csr_tensor(
-                start, self.edge_index[0], self.weight, shape, check_invariants=False
-            )
+    def matrices(self) -> tuple[Tensor, Tensor]:
+        """The weights as a sparse matrix with a row for each target, and its transpose."""
+        size = len(self.start) - 1
+        parts = self.weight.cpu().numpy(), self.source.astype(np.int32), self.start.astype(np.int32)
+        matrix = csr_array(parts, shape=(size, size))
+        return _sparse(matrix, self.weight.device), _sparse(matrix.T.tocsr(), self.weight.device)
+
+
+def _sparse(matrix: csr_array, device: torch.device) -> Tensor:
+    start, source, weight = map(torch.as_tensor, (matrix.indptr, matrix.indices, matrix.data))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+        return torch.sparse_csr_tensor(
+            start, source, weight, matrix.shape, device=device, check_invariants=False
+        )
 
 
 def make_links(adjacency: csr_array, device: str | torch.device = "cpu") -> Links:

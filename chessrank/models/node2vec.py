@@ -26,13 +26,16 @@ def _embedding(graph: Graph, dimensions: int, p: float, q: float, seed: int) -> 
 class Node2Vec(RankRegression):
     """Ratings as a linear function of each player's node2vec coordinates."""
 
-    dimensions: int = 16
+    dimensions: int = 32
     p: float = 1.0
     q: float = 0.1
-    gamma: float = 2.0
+    gamma: float = 1.0
     regulariser: str = "neighbourhood"
-    penalty: float = 0.75
+    penalty: float = 2.0
+    pairings_factor: float = 0.1
 
     def _features(self, graph: Graph) -> pd.DataFrame:
         check_number("dimensions", self.dimensions, 1, whole=True)
+        for name in ("p", "q"):
+            check_number(name, getattr(self, name), 0)
         return pd.DataFrame(_embedding(graph, self.dimensions, self.p, self.q, self.seed))

@@ -57,6 +57,7 @@ class NetworkModel(ScoreModel):
     gamma: float = 2.0
     regulariser: str = "none"
     penalty: float = 0.0
+    pairings_factor: float = 1.0
 
     uses_pairings: ClassVar[bool] = True
 
@@ -70,11 +71,12 @@ class NetworkModel(ScoreModel):
         node = graph.players.get_indexer(pool.players)
         weight = recency_weight(pool.months, self.gamma)
         gaps = make_regulariser(self.regulariser, graph, self.seed)
-        return rank_loss(node[pool.white], node[pool.black], pool.score, weight, gaps, self.penalty)
+        return rank_loss(node[pool.white], node[pool.black], pool.score, weight, gaps, self._lambda)
 
     def _fit_scores(self, pool: Pool, pairings: pd.DataFrame | None) -> Floats:
-        check_number("gamma", self.gamma, 0)
-        check_number("penalty", self.penalty, 0)
+        for name in ("gamma", "penalty", "pairings_factor"):
+            check_number(name, getattr(self, name), 0)
+        self._lambda = self.penalty * (1 if pairings is None else self.pairings_factor)
         self.graph_ = make_graph(pool, pairings)
         ratings, self.bias_ = self._rate(pool, self.graph_, pairings)
         self.logits_ = pd.Series(ratings, self.graph_.players)
