@@ -75,12 +75,11 @@ def _reached(notebook: NotebookNode, model: str | None = None) -> dict[str, str]
 
 def run_files(out: OutFolder, names: Iterable[str]) -> dict[str, bytes]:
     """The files of those variants whose saved runs are whole."""
-    files = {}
+    files: dict[str, bytes] = {}
     for name in names:
-        saved = {path: out.read(path) for path in (f"runs/{name}/{file}" for file in RUN_FILES)}
-        files |= {
-            path: content for path, content in saved.items() if content and all(saved.values())
-        }
+        paths = [f"runs/{name}/{file}" for file in RUN_FILES]
+        saved = {path: content for path in paths if (content := out.read(path))}
+        files |= saved if len(saved) == len(paths) else {}
     return files
 
 

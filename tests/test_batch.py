@@ -14,7 +14,7 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from chessrank import batch, website
+from chessrank import batch, kernel, website
 from chessrank.batch import StudyError, study
 from chessrank.data.errors import InputError
 from chessrank.data.simulator import simulate
@@ -125,14 +125,18 @@ def test_the_folder_keeps_edits_and_strangers_and_stays_inside(tmp_path):
         out.write("site/edited.html", b"over an input")
 
 
-def test_the_kernel_is_this_interpreter_whatever_is_registered(tmp_path, monkeypatch):
+def test_the_kernel_is_this_interpreter_and_its_progress_is_heard(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(kernel, "PROGRESS_SECONDS", 0.1)
+    caplog.set_level("INFO", "chessrank")
     (tmp_path / "kernels/python3").mkdir(parents=True)
     decoy = {"argv": ["false"], "display_name": "another", "language": "python"}
     (tmp_path / "kernels/python3/kernel.json").write_text(json.dumps(decoy))
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     code = "import os, sys; print(sys.executable, os.environ['NUMBA_NUM_THREADS'])"
-    outcome = run_job(Job("a.ipynb", notebook(code), {}), tmp_path, threads=3)
+    work = "import logging, time; logging.getLogger('chessrank').info('halfway'); time.sleep(2)"
+    outcome = run_job(Job("a.ipynb", notebook(work, code), {}), tmp_path, threads=3)
+    assert "min: halfway" in caplog.text
     assert outcome.notebook.cells[-1].outputs[0].text == f"{sys.executable} 3\n"
 
 

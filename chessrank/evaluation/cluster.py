@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['K', 'R', 'CONNECT_SECONDS', 'cancelled', 'run_tasks']
 
-# %% ../../nbs/api/evaluation/cluster.ipynb #3122a2ac
+# %% ../../nbs/api/evaluation/cluster.ipynb #87425d6b
 import logging
 import pickle
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -53,7 +53,8 @@ def _on_worker(parcel: bytes) -> Any:
 
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
-    return _call(*pickle.loads(parcel), lambda: task.state == "cancelled")
+    function, arguments = pickle.loads(parcel)
+    return _call(function, arguments, lambda: task.state == "cancelled")
 
 
 def _connect(scheduler: str) -> Any:
@@ -96,7 +97,7 @@ def run_tasks(
     tasks: Mapping[K, tuple],
     scheduler: str | None = None,
     jobs: int = 1,
-) -> Iterator[tuple[K, R]]:
+) -> Generator[tuple[K, R], None, None]:
     """Yield each task's key and `function(*arguments)` as it finishes.
 
     Tasks start in their order, on the cluster at `scheduler` or else `jobs` at a time on this
