@@ -12,7 +12,7 @@ from scipy.optimize import minimize_scalar
 from ..data.games import Floats
 
 # %% ../../nbs/api/evaluation/draws.ipynb #2dfbe8be
-def split_score(expected: Floats, drawishness: float) -> Floats:
+def split_score(expected: Floats, drawishness: float | Floats) -> Floats:
     """Chances of a White win, a draw and a Black win, one row a game."""
     e, nu = np.clip(expected, 1e-6, 1 - 1e-6), drawishness
     q = e * (1 - e)
