@@ -79,8 +79,8 @@ def _families(names: list[str], ids: list[str]) -> Ints:
     first: dict[str, int] = {}
     for entry, name in enumerate(names):
         words = person_words(name)
-        keys = (plain_key(name), " ".join(sorted(words)), joined_key(name, words) if words else "")
-        for key in (*keys, "\0" + ids[entry]) if ids[entry] else keys:
+        loose = " ".join(sorted(words))
+        for key in (plain_key(name), loose, joined_key(name, words), ids[entry]):
             if key and (other := first.setdefault(key, entry)) != entry:
                 groups.join(entry, other)
     return groups.roots()

@@ -72,7 +72,7 @@ _SPEED_WORDS = re.compile(
     r"(?P<blitz>blitz|bullet|lightning|armageddon|relampago|relâmpago|lampo|блиц|titled tuesday)"
     r"|(?P<rapid>r[aá]pid|schnell|\ba[ck]tive?\b|semilampo|рапид|быстр)"
     r"|(?P<classical>classical|cl[aá]s+ic[oa]|correspondence|\bdaily\b|\bstandard$)"
-    r"|(?P<minutes>\bg/\d+\b|\b\d+ ?(?:min\b|'(?!\w)))"
+    r"|(?P<minutes>\bg/\d+\b|\b\d+ ?(?:min\b|'\B))"
 )
 
 
@@ -105,7 +105,8 @@ def read_speeds(
         ]
     said = stated.map(speed_of_event, np.int8)
     speed = np.where(said == UNKNOWN, speed, said)
-    open_rows = (speed == UNKNOWN) & ~stated.map("unknown".__eq__)
+    telling = event.matches(f"(?i){_SPEED_WORDS.pattern}")
+    open_rows = (speed == UNKNOWN) & ~stated.map("unknown".__eq__) & telling
     speed[open_rows] = event.take(open_rows).map(speed_of_event, np.int8)
     return speed
 

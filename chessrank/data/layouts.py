@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['orient', 'sheet_outcomes', 'sheet_times', 'ratings_before']
 
-# %% ../../nbs/api/data/layouts.ipynb #2c24ba30
+# %% ../../nbs/api/data/layouts.ipynb #e51f0bae
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -15,7 +15,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .dates import DAY, NONE, ONE_DAY, PRECISIONS, YEAR, Times, read_clock, read_times
+from chessrank.data.dates import (
+    DAY,
+    NONE,
+    ONE_DAY,
+    PRECISIONS,
+    YEAR,
+    Times,
+    read_clocks,
+    read_times,
+)
 from .kinds import seconds_for_60_moves
 from .names import plain_key, tidy, unaccented
 from .records import BadCell, Column, Mask, Sheet, choose, encode, pairs, shown, stack
@@ -162,7 +171,7 @@ def sheet_times(sheet: Sheet, order: str | None) -> Times:
     value, precision, dated = _main_times(sheet, order)
     if dated and "clock" in sheet.columns:
         bare = (precision == DAY) & (value % ONE_DAY == 0)
-        value = value + np.where(bare, np.nan_to_num(sheet["clock"].map(read_clock, float)), 0)
+        value = value + np.where(bare, read_clocks(sheet["clock"]), 0)
     if dated and "utc_date" in sheet.columns:
         utc = read_times(sheet["utc_date"], order, lenient=True)
         gap = np.abs(utc.value - value // ONE_DAY * ONE_DAY)
@@ -170,7 +179,7 @@ def sheet_times(sheet: Sheet, order: str | None) -> Times:
         use = (
             (utc.precision == DAY) & ((precision == NONE) | (near & (precision == DAY))) & utc.dated
         )
-        clock = np.nan_to_num(sheet["utc_clock"].map(read_clock, float))
+        clock = read_clocks(sheet["utc_clock"])
         value, precision = (
             np.where(use, utc.value + clock, value),
             np.where(use, utc.precision, precision),

@@ -46,7 +46,8 @@ def disagreement(entrants: dict[int, Entrant]) -> tuple[Entrant, int] | None:
                 points = sum({"1": 2, "=": 1}.get(side.result, 0) for side in (entry, reply))
                 same_colour = entry.colour == reply.colour and entry.colour in ("w", "b")
                 played = entry.result in ("1", "=", "0")
-                if played and (reply.opponent != number or points > 2 or same_colour):
+                answered = reply.opponent == number and reply.result
+                if played and (not answered or points > 2 or same_colour):
                     return entrant, round_
     return None
 

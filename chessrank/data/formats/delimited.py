@@ -53,26 +53,18 @@ def _rows(source: Input, separator: str) -> Iterator[tuple[int, list[str], bool]
         raise InputError(f"{source.name}, line {line}: {cause}. Is a quote left open?") from error
 
 # %% ../../../nbs/api/data/formats/delimited.ipynb #48d0765d
-def _fault(cells: list[str], ended: bool, header: Header, separator: str) -> str:
-    width = len(header.headings)
-    if width and any(cell.strip() for cell in cells[width:]):
+_RESULT_CELL = re.compile(r"[,;\t|](1-0|0-1|1/2|½|0\.5|[01]\s*\n)")
+
+
+def _fault(cells: list[str], width: int, separator: str) -> str:
+    if 0 < width < len(cells) and any(cell.strip() for cell in cells[width:]):
         return (
             f"the row has {len(cells)} cells, but the header has {width}. "
             f"Put quotes around any value that has {separator!r} in it."
         )
-    if any(
-        "\n" in cell
-        and cell.count(separator) >= max(width, 3) - 1
-        and re.search(rf"[{separator}](1-0|0-1|1/2|½|0\.5|[01]\s*\n)", cell)
-        for cell in cells
-    ):
+    long = [cell for cell in cells if "\n" in cell and cell.count(separator) >= max(width, 3) - 1]
+    if any(map(_RESULT_CELL.search, long)):
         return "a quote is left open, and the cell runs on into the next games."
-    if (
-        not ended
-        and 2 < len(cells) <= max(header.roles.values())
-        and len(cells) <= header.roles.get("result", 0)
-    ):
-        return "the file is cut short in the middle of this row."
     return ""
 
 
@@ -80,9 +72,15 @@ def _careful(
     source: Input, header: Header, separator: str, wanted: list[int]
 ) -> tuple[list[Column], Ints]:
     def checked() -> Iterator[tuple[int, list[str]]]:
+        before_result, all_whole = header.roles.get("result", 0), True
         for line, cells, ended in islice(_rows(source, separator), header.rows, None):
-            if cause := _fault(cells, ended, header, separator):
+            cause = _fault(cells, len(header.headings), separator)
+            short = 1 < len(cells) <= before_result and (len(cells) > 2 or cells[0][:1].isdigit())
+            if short and all_whole and not ended and line > header.rows + 1:
+                cause = "the file is cut short in the middle of this row."
+            if cause:
                 raise InputError(f"{source.name}, line {line}: {cause}")
+            all_whole &= not short
             if any(cells):
                 yield line, [cells[at] if at < len(cells) else "" for at in wanted]
 

@@ -30,9 +30,9 @@ _NOT_READ = {
 }
 _DATABASES = re.compile(r"(?i)\.(cb[hvgf]|2cbh|s[ign][345]|tu[nrm]x?)$")
 _TEXT_FORMATS = {
-    "json": r'\A\s*(```\w*\s*)?(\{\s*["}]|\[\s*[\[{\]])',
+    "json": r'\A\s*((```|//|#).*\n\s*)*(\{\s*["}]|\[\s*[\[{\]])',
     "pgn": r'(\A|[\r\n])[ \t]*\[\s*[A-Za-z]\w*\s*"(?!")|\A\s*\[Event',
-    "trf": r"(\A|[\r\n])(001 [ \d]{3}\d [^\r\n]{40}|012 [^\r\n]*\s+0\d[23]\b)",
+    "trf": r"(\A|[\r\n])(001 [ \d]{3}\d [^\r\n]{40}|012 [^\r\n]{0,200}[\r\n]+0\d[23]\b)",
 }
 
 
@@ -50,7 +50,7 @@ def format_of(source: Input) -> str:
     if not start.strip():
         raise NotGames(f"{source.name} is empty.")
     kind = next((name for name, form in _TEXT_FORMATS.items() if re.search(form, start)), "table")
-    in_a_cell = re.match(r"(?i)[^\r\n\[{%;]*\bblack[^\r\n]*[,\t]", start)
+    in_a_cell = re.match(r"(?i)[^\r\n\[{%;]*\bblack[^\r\n]*[,\t]", start[:2000])
     if (
         kind == "table"
         and re.search(r"(?i)\.pgn(\.\w+)?$", source.name)

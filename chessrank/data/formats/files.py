@@ -6,7 +6,7 @@
 __all__ = ['BLOCK_BYTES', 'MAX_LINE_BYTES', 'MAX_NESTING', 'MAX_EXPANSION', 'FREE_EXPANSION_BYTES', 'Input', 'seekable', 'unpack',
            'files_in', 'open_path', 'text_blocks', 'text_start', 'text_lines']
 
-# %% ../../../nbs/api/data/formats/files.ipynb #ad54744c
+# %% ../../../nbs/api/data/formats/files.ipynb #3ff457b2
 import bz2
 import codecs
 import gzip
@@ -26,16 +26,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
 from ..records import NotGames
 
-# %% ../../../nbs/api/data/formats/files.ipynb #acd330f2
-BLOCK_BYTES = 1 << 22
+# %% ../../../nbs/api/data/formats/files.ipynb #957f4e94
+BLOCK_BYTES = 1 << 21
 MAX_LINE_BYTES = 1 << 28
 MAX_NESTING = 3
-MAX_EXPANSION, FREE_EXPANSION_BYTES = 200, 1 << 27
+MAX_EXPANSION, FREE_EXPANSION_BYTES = 200, 1 << 26
 
 _WORTH_OPENING = re.compile(
     r"(?i)\.(pgn|trf\w*|tab|txt|[ct]sv|(nd)?jsonl?|xls[xmb]?|ods|parquet|pq|t?gz|bz2|zstd?|xz|zip|tar)$"
@@ -201,12 +202,21 @@ _WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
 def _encoding_of(block: bytes, wide: bool = False) -> str | None:
     import chardet
 
-    western = not re.search(rb"[\x80-\xff]{4}", block[:200_000])
+    western = not re.search(rb"[\x80-\xff]{4}", block[:20_000])
     candidates = _WIDE if wide else ["utf-8", "cp1252"] if western else None
     found = chardet.detect(
         block, max_bytes=len(block), include_encodings=candidates, prefer_superset=True
     )
     return found["encoding"]
+
+
+def _beyond_ascii(block: bytes) -> bytes:
+    """The stretches of a block that have bytes outside ASCII, with some context."""
+    high = np.frombuffer(block, np.uint8) > 127
+    near = np.flatnonzero(np.logical_or.reduceat(high, np.arange(0, len(high), 64)))
+    runs = np.split(near, np.flatnonzero(np.diff(near) > 2) + 1) if 0 < len(near) < 2000 else []
+    parts = [block[max(64 * run[0] - 32, 0) : 64 * run[-1] + 96] for run in runs]
+    return (b"\n".join(parts) or block).replace(b"\0", b"")
 
 
 def _whole_lines(source: Input, chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -230,9 +240,8 @@ def text_blocks(source: Input) -> Iterator[bytes]:
     if encoding:
         chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
     for block in _whole_lines(source, chunks):
-        if not block.isascii():
-            block = block.replace(codecs.BOM_UTF8, b"")
-            named = "utf-8" if encoding else _encoding_of(block.replace(b"\0", b""))
+        if not block.isascii() and not (block := block.replace(codecs.BOM_UTF8, b"")).isascii():
+            named = "utf-8" if encoding else _encoding_of(_beyond_ascii(block))
             if named is None:
                 raise NotGames(f"{source.name} is neither text nor a format that chessrank reads.")
             block = block if named == "utf-8" else block.decode(named, "replace").encode()

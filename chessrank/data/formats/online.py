@@ -22,6 +22,7 @@ from ..records import NotGames, Sheet, gather
 # %% ../../../nbs/api/data/formats/online.ipynb #22c8067a
 MAX_DOCUMENT_BYTES = 1 << 28
 MAX_DEPTH = 8
+_REMARKS = ("```", "//", "#")
 Record = dict[str, Any]
 
 
@@ -30,7 +31,7 @@ def _documents(source: Input) -> Iterator[tuple[int, Any]]:
     lines = ((number, text) for number, text in enumerate(text_lines(source), 1))
     for number, text in lines:
         try:
-            yield number, json.loads(text) if text.strip() and not text.startswith("```") else []
+            yield number, json.loads(text) if text.strip() and not text.startswith(_REMARKS) else []
         except json.JSONDecodeError:
             yield from _spread_over_lines(source, number, chain([text], (t for _, t in lines)))
 
@@ -38,7 +39,7 @@ def _documents(source: Input) -> Iterator[tuple[int, Any]]:
 def _spread_over_lines(source: Input, line: int, lines: Iterator[str]) -> Iterator[tuple[int, Any]]:
     held, size = [], 0
     for text in lines:
-        held.append("\n" if text.startswith("```") else text)
+        held.append("\n" if text.startswith(_REMARKS) else text)
         if (size := size + len(text)) > MAX_DOCUMENT_BYTES:
             cause = f"a JSON value is broken, or over {MAX_DOCUMENT_BYTES >> 20} MB"
             raise InputError(f"{source.name}, line {line}: {cause}. Put a game on each line.")

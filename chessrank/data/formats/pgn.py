@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['TAGS', 'MAX_GAME_BYTES', 'fingerprint', 'read_pgn']
 
-# %% ../../../nbs/api/data/formats/pgn.ipynb #cef650b8
+# %% ../../../nbs/api/data/formats/pgn.ipynb #67d7ba1f
 import re
 import zlib
 from collections.abc import Iterator
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -62,11 +63,12 @@ def fingerprint(movetext: bytes) -> str:
     return f"{zlib.crc32(line[:60]):x}" if line else ""
 
 
-def _moves(movetexts: pa.Array, fingerprints: bool) -> list[str] | pa.Array:
+def _moves(movetexts: pa.DictionaryArray, fingerprints: bool) -> pa.Array:
     """For each game "" if it has no moves, "forfeit" if a comment says why, and else other text."""
-    usual = pc.match_substring_regex(movetexts, r"^\s*\d+\.[. ]*[a-hNBRQK][a-h1-8x]")
+    first_move = r"^\s*\d+\.[. ]*[a-hNBRQK][a-h1-8x]"
+    usual = pc.match_substring_regex(movetexts.dictionary, first_move).take(movetexts.indices)
     if not fingerprints and pc.all(usual).as_py():
-        return pc.if_else(usual, "yes", "")
+        return pa.repeat("yes", len(usual))
     states = []
     for position, plain in enumerate(usual.to_pylist()):
         text = b"" if plain and not fingerprints else movetexts[position].as_py()
@@ -74,7 +76,7 @@ def _moves(movetexts: pa.Array, fingerprints: bool) -> list[str] | pa.Array:
             states.append(fingerprint(text) if fingerprints else "yes")
         else:
             states.append("forfeit" if says_unplayed(text.decode(errors="replace").lower()) else "")
-    return states
+    return pa.array(states, pa.string())
 
 
 def _marker(movetext: bytes) -> str:
@@ -121,38 +123,48 @@ def _cut_short(scan: Scan, text: bytes, closed: bool | None) -> str:
         else ""
     )
 
-# %% ../../../nbs/api/data/formats/pgn.ipynb #d1bdda8f
-def _text(values: pa.Array) -> Column:
-    column = encode(values)
-    if not pc.any(pc.match_substring(column.values, "\\")).as_py():
-        return column
-    return column.with_values(pc.replace_substring_regex(column.values, r'\\(["\\])', r"\1"))
+# %% ../../../nbs/api/data/formats/pgn.ipynb #136efab6
+def _with_movetext(scan: Scan, fingerprints: bool) -> dict[bytes, pa.Array]:
+    """A scan's tags, and what its movetexts add, so that the text can be let go."""
+    moves = _moves(scan.movetexts, fingerprints).cast(pa.large_binary())
+    result = scan.tags.get(b"result")
+    if result is None or result.null_count:
+        closing = pa.array([_marker(text.as_py()) for text in scan.movetexts], pa.large_binary())
+        result = closing if result is None else pc.coalesce(result, closing)
+    return scan.tags | {b"result": result, b"": moves}
 
 
-def _columns(scan: Scan, fingerprints: bool) -> dict[str, Column]:
-    columns = {"moves": encode(_moves(scan.movetexts, fingerprints))}
-    for tag, role in TAGS.items():
-        if tag in scan.tags:
-            column, first = _text(scan.tags[tag]), columns.get(role)
-            columns[role] = column if first is None else choose(first.map(bool), first, column)
-    result = columns.get("result", constant("", len(scan.lines)))
-    if (missing := ~result.map(bool)).any():
-        closing = [_marker(text) for text in scan.movetexts.to_pylist()]
-        result = choose(missing, encode(closing), result)
-    return columns | {"result": result}
+def _columns(blocks: list[dict[bytes, pa.Array]]) -> dict[str, Column]:
+    columns: dict[str, Column] = {}
+    for tag, role in (TAGS | {b"": "moves"}).items():
+        if any(tag in block for block in blocks):
+            absent = (pa.nulls(len(block[b""]), pa.large_binary()) for block in blocks)
+            column = encode(pa.chunked_array(list(map(dict.get, blocks, repeat(tag), absent))))
+            if column.matches(r"\\").any():
+                unescaped = pc.replace_substring_regex(column.values, r'\\(["\\])', r"\1")
+                column = column.with_values(unescaped)
+            first = columns.get(role)
+            columns[role] = column if first is None else choose(first.matches("."), first, column)
+    return columns
 
 
 def read_pgn(source: Input, fingerprints: bool = False) -> Sheet:
     """The games in a PGN file."""
-    blocks, notes = [], []
+    batches, blocks, lines, notes = [], [], [], []
     for scan in _scans(source):
-        blocks.append(Sheet(source.name, "pgn", _columns(scan, fingerprints), scan.lines))
+        if len(blocks) == 256:
+            batches.append(_columns(blocks))
+            blocks.clear()
+        blocks.append(_with_movetext(scan, fingerprints))
+        lines.append(scan.lines)
         notes += [
             f"{source.name}, line {line}: a comment holds what looks like another game. "
             "If its closing brace is missing, that game was not read."
             for line in scan.swallowed
         ]
-    roles = {role for block in blocks for role in block.columns}
-    columns = {role: stack([block[role] for block in blocks]) for role in roles}
-    lines = np.concatenate([block.lines for block in blocks])
-    return Sheet(source.name, "pgn", columns, lines, notes=notes[:5])
+    batches.append(_columns(blocks))
+    columns = {
+        role: stack([batch.get(role, constant("", len(batch["moves"]))) for batch in batches])
+        for role in {role for batch in batches for role in batch}
+    }
+    return Sheet(source.name, "pgn", columns, np.concatenate(lines), notes=notes[:5])

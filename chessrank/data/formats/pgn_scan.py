@@ -21,7 +21,7 @@ class Scan(NamedTuple):
     """The complete games in a block of text."""
 
     tags: dict[bytes, pa.Array]  # by lower-case name; null where a game lacks the tag
-    movetexts: pa.Array
+    movetexts: pa.DictionaryArray  # so that the quick scan need not copy them
     lines: Ints  # where each game starts
     used: int  # the bytes before the last game, which may go on in the next block
     next_line: int
@@ -30,6 +30,7 @@ class Scan(NamedTuple):
 # %% ../../../nbs/api/data/formats/pgn_scan.ipynb #ec3238db
 _TOKEN = re.compile(
     rb'\[[ \t]*(\w{1,60})[ \t]*"((?:[^"\\\r\n]|\\.){0,4000}+|[^\r\n]{0,1000}?)"[ \t]*\]'
+    rb'|(?<![^\r\n])\[[^%\r\n][^\r\n]{0,1000}"\](?=[\r\n])'  # a malformed tag
     rb"|\{[^}]*\}?|;[^\r\n]*|(?<![^\r\n])%[^\r\n]*"
 )
 _ROSTER = {b"event", b"site", b"date", b"round", b"white", b"black", b"result"}
@@ -77,12 +78,22 @@ def scan_careful(text: bytes, wanted: Collection[bytes], line: int, final: bool)
         text[game.end_of_tags[0] : end] for game, end in zip(games, starts[1:], strict=True)
     ]
     present = {name for game in games for name in game.tags if name in wanted}
-    tags = {name: pa.array([game.tags.get(name) for game in games]) for name in present}
+    tags = {
+        name: pa.array([game.tags.get(name) for game in games], pa.large_binary())
+        for name in present
+    }
     lost = tuple(
         int(at) for at, moves in zip(lines, movetexts, strict=False) if _LOST_GAME.search(moves)
     )
     next_line = int(lines[-1]) if used else line
-    return Scan(tags, pa.array(movetexts, pa.large_binary()), lines[:-1], used, next_line, lost)
+    return Scan(
+        tags,
+        pa.array(movetexts, pa.large_binary()).dictionary_encode(),
+        lines[:-1],
+        used,
+        next_line,
+        lost,
+    )
 
 # %% ../../../nbs/api/data/formats/pgn_scan.ipynb #c86dd4d6
 Bytes = NDArray[np.uint8]
@@ -104,16 +115,23 @@ def _tag_lines(data: Bytes) -> tuple[Ints, Ints, Ints] | None:
     starts, ends = starts[numbers], ends[numbers]
     quotes = ends - 2 - (data[ends - 1] == ord("\r"))
     closed = (data[quotes] == ord('"')).all() and (data[quotes + 1] == ord("]")).all()
-    brackets = data[1:] == ord("]")
-    alone = np.count_nonzero(brackets & (data[:-1] == ord('"'))) == len(numbers)
-    spaced = (brackets & (data[:-1] == ord(" "))).any()
-    return (numbers, starts, quotes) if len(numbers) and closed and alone and not spaced else None
+    if not (len(numbers) and closed):
+        return None
+    if np.count_nonzero(data == ord('"')) != 2 * len(numbers):  # there are other quotes
+        before = data[np.flatnonzero(data == ord("]")) - 1]
+        if np.count_nonzero(before == ord('"')) != len(numbers) or np.isin(before, (9, 32)).any():
+            return None
+    return numbers, starts, quotes
 
 
 def _in_comment(text: bytes, movetext_starts: Ints, game_starts: Ints) -> bool:
+    """Whether the last brace before any game is an opening one. Most are in the last few bytes."""
     if b"{" not in text:
         return False
-    spans = zip([0, *movetext_starts.tolist()], game_starts.tolist(), strict=False)
+    tails = np.frombuffer(text, np.uint8)[np.maximum(game_starts[:, None] - np.arange(1, 17), 0)]
+    unsure = (tails == ord("{")).any(axis=1) | ~(tails == ord("}")).any(axis=1)
+    starts = np.concatenate([[0], movetext_starts])
+    spans = zip(starts[unsure].tolist(), game_starts[unsure].tolist(), strict=True)
     return any(text.rfind(b"{", *span) > text.rfind(b"}", *span) for span in spans)
 
 # %% ../../../nbs/api/data/formats/pgn_scan.ipynb #3429876f
@@ -129,37 +147,50 @@ def _lines_by_tag(text: bytes, starts: Ints, wanted: Collection[bytes]) -> dict[
     """For each wanted tag, which of the lines at `starts` hold it."""
     words = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
     first = words[np.minimum(starts + 1, len(words) - 1)] | _LOWER_CASE
-    found = {}
+    initials, found = first.astype(np.uint8), {}
+    by_initial = {letter: np.flatnonzero(initials == letter) for letter in {n[0] for n in wanted}}
     for name in wanted:
-        prefix = name + b" "
-        lines = np.flatnonzero(_starts_with(first, prefix[:8]))
-        second = words[np.minimum(starts[lines] + 9, len(words) - 1)] | _LOWER_CASE
-        found[name] = lines[_starts_with(second, prefix[8:])]
+        prefix, lines = name + b" ", by_initial[name[0]]
+        lines = lines[_starts_with(first[lines], prefix[:8])]
+        if prefix[8:]:
+            second = words[np.minimum(starts[lines] + 9, len(words) - 1)] | _LOWER_CASE
+            lines = lines[_starts_with(second, prefix[8:])]
+        found[name] = lines
     return found
 
-# %% ../../../nbs/api/data/formats/pgn_scan.ipynb #b8a7bdb0
+# %% ../../../nbs/api/data/formats/pgn_scan.ipynb #2e18344a
+def _tag_values(
+    text: bytes, starts: Ints, quotes: Ints, game: Ints, wanted: Collection[bytes]
+) -> dict[bytes, pa.Array] | None:
+    """The wanted tags' values, from each tag line's start, closing quote and game."""
+    found = {name: at for name, at in _lines_by_tag(text, starts, wanted).items() if len(at)}
+    count, sizes = game[-1] + 1, [len(lines) for lines in found.values()]
+    if len(found.get(b"white", ())) != count:
+        return None
+    lines, begins = np.concatenate(list(found.values())), quotes.copy()
+    begins[lines] = starts[lines] + np.repeat([len(name) + 3 for name in found], sizes)
+    piece = np.full(len(found) * count, -1)
+    piece[np.repeat(count * np.arange(len(found)), sizes) + game[lines]] = 2 * lines
+    opened = np.frombuffer(text, np.uint8)[begins[lines] - 1] == ord('"')
+    if np.count_nonzero(piece >= 0) != len(lines) or not opened.all() or (begins > quotes).any():
+        return None
+    values = _pieces(text, begins, quotes).take(pa.array(piece, mask=piece < 0))
+    return {name: values.slice(at * count, count) for at, name in enumerate(found)}
+
+
 def scan_quick(text: bytes, wanted: Collection[bytes], line: int) -> Scan | None:
     """The same as `scan_careful` for regular text that is not final, and otherwise `None`."""
-    data = np.frombuffer(text, np.uint8)
-    if len(text) < 32 or not (located := _tag_lines(data)):
+    if len(text) < 32 or not (located := _tag_lines(np.frombuffer(text, np.uint8))):
         return None
     numbers, starts, quotes = located
     opens_game = np.diff(numbers, prepend=-2) > 1
     first, game = np.flatnonzero(opens_game), np.cumsum(opens_game) - 1
-    count, movetext_starts = len(first) - 1, quotes[first[1:] - 1] + 2
-    if not count or _in_comment(text, movetext_starts, starts[first]):
+    last, movetext_starts = first[-1], quotes[first[1:] - 1] + 2
+    if not last or _in_comment(text, movetext_starts, starts[first]):
         return None
-    tags = {}
-    for name, lines in _lines_by_tag(text, starts[: first[-1]], wanted).items():
-        begins, games = starts[lines] + len(name) + 3, game[lines]
-        if (name == b"white" and len(lines) != count) or (np.diff(games) == 0).any():
-            return None
-        if (begins > quotes[lines]).any() or (data[begins - 1] != ord('"')).any():
-            return None
-        if len(lines):
-            piece = np.full(count, -1)
-            piece[games] = 2 * np.arange(len(lines))
-            tags[name] = _pieces(text, begins, quotes[lines]).take(pa.array(piece, mask=piece < 0))
-    movetexts = _pieces(text, movetext_starts, starts[first[1:]]).take(2 * np.arange(count))
+    if not (tags := _tag_values(text, starts[:last], quotes[:last], game[:last], wanted)):
+        return None
+    pieces = _pieces(text, movetext_starts, starts[first[1:]])
+    movetexts = pa.DictionaryArray.from_arrays(np.arange(0, len(pieces), 2), pieces, safe=False)
     lines = line + numbers[first]
-    return Scan(tags, movetexts, lines[:-1], int(starts[first[-1]]), int(lines[-1]))
+    return Scan(tags, movetexts, lines[:-1], int(starts[last]), int(lines[-1]))

@@ -62,7 +62,8 @@ def _not_games(sheet: Sheet, cells: Mapping[int, Column], header: Header) -> tup
         single[rows] = sum(column.matches(r"\S").astype(int) for column in few) == 1
         totals = np.any([column.matches(_TOTAL) for column in few], axis=0)
         decided = read_results(sheet["result"].take(rows)) <= Outcome.WHITE_WINS
-        other[rows] |= single[rows] | totals | (np.equal(names, 0)[rows] & ~decided)
+        remark = np.equal(names, 0) | sheet["date"].matches(r"^\D*\pL{4}\D*$")
+        other[rows] |= single[rows] | totals | (remark[rows] & ~decided)
     return other, single
 
 # %% ../../../nbs/api/data/formats/tables.ipynb #b4291b80
