@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['counted', 'tally', 'games_notes', 'scale_note', 'rank_notes', 'group_notes', 'name_notes']
 
-# %% ../../nbs/api/reporting/basis.ipynb #eb07bfc3
+# %% ../../nbs/api/reporting/basis.ipynb #26def3ad
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
-from ..data.games import is_dated
+from ..data.suggestions import suggest_merges
 from ..evaluation.model import Model
 from ..evaluation.splits import describe_span
 from .ranks import Z95
@@ -32,15 +32,10 @@ def games_notes(games: pd.DataFrame, players: int) -> list[str]:
     """How many games, from when, and at what time controls."""
     kind = "simulated game" if games.attrs.get("simulated") else "game"
     precision = games["date_precision"] if "date_precision" in games else pd.Series(["day"])
-    undated = (precision == "none").all() or games.attrs.get("undated")
-    span = describe_span(games)
-    when = "without dates" if undated else span.replace("month", "period")
+    undated = (precision == "none").all()
+    when = "without dates" if undated else describe_span(games).replace("month", "period")
     notes = [f"{counted(len(games), kind)} among {counted(players, 'player')}, {when}."]
-    if (
-        is_dated(games["time"])
-        and not undated
-        and (vague := precision.isin(["year", "none"]).sum())
-    ):
+    if not undated and (vague := precision.isin(["year", "none"]).sum()):
         notes.append(f"Dated by the year alone, or not at all: {counted(vague, 'game')}.")
     speeds = games["speed"].value_counts() if "speed" in games else pd.Series({"unknown": 1})
     known = speeds[speeds > 0].drop("unknown", errors="ignore")
@@ -78,7 +73,7 @@ _NAMED = 3
 
 
 def _some(names: pd.Series) -> str:
-    return "; ".join(names.head(_NAMED)) + ("; ..." if len(names) > _NAMED else "")
+    return "; ".join(names.head(_NAMED)) + (" and others" if len(names) > _NAMED else "")
 
 
 def group_notes(table: pd.DataFrame) -> list[str]:
@@ -107,4 +102,15 @@ _TOP = 50
 
 def name_notes(table: pd.DataFrame, games: pd.DataFrame) -> list[str]:
     """Names near the top that may be split."""
-    return []
+    top = table["player"].head(_TOP)
+    suggested = {} if games.attrs.get("simulated") else suggest_merges(games, among=top)
+    place = dict(zip(top, range(_TOP), strict=False))
+    pairs = [(short, full) for short, fuller in suggested.items() for full in fuller]
+    pairs.sort(key=lambda pair: min(place.get(name, _TOP) for name in pair))
+    if not pairs:
+        return []
+    examples = _some(pd.Series([f'"{short}" and "{full}"' for short, full in pairs]))
+    return [
+        f"Near the top, {counted(len(pairs), 'pair')} of names may be one player: {examples}. "
+        "chessrank check --suggest-aliases writes them as a file for --aliases."
+    ]

@@ -58,7 +58,9 @@ class Field:
         spread = table["rating"].var(ddof=0) + (table["deviation"] ** 2).mean()
         covariance = spread * np.eye(len(players))
         if len(known := np.flatnonzero(~np.isnan(rating))):
-            covariance[np.ix_(known, known)] = model.covariance([players[i] for i in known])
+            covariance[np.ix_(known, known)] = model.covariance(
+                [players[i] for i in known.tolist()]
+            )
         return cls(list(players), rating, _model_chances(model, players), covariance)
 
     @classmethod

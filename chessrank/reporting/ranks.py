@@ -32,8 +32,8 @@ def _head_intervals(rating: Floats, deviation: Floats, known: Floats) -> Floats:
     covariance = np.diag(deviation[:head] ** 2)
     covariance[: len(known), : len(known)] = known
     strength = rating[:head, None] + draw_errors(covariance, _DRAWS, np.random.default_rng(0))
-    rank = (-strength).argsort(axis=0).argsort(axis=0) + 1
-    rank = rank + _count_above(rating[head:], deviation[head:], strength)
+    among_head = (-strength).argsort(axis=0).argsort(axis=0) + 1
+    rank = among_head + _count_above(rating[head:], deviation[head:], strength)
     return np.quantile(rank, [0.025, 0.975], axis=1, method="nearest")
 
 # %% ../../nbs/api/reporting/ranks.ipynb #61c36dfb

@@ -54,12 +54,14 @@ def pool_groups(model: Model, ratings: pd.DataFrame) -> Ints:
     return groups[pool.players.get_indexer(ratings["player"])]
 
 # %% ../../nbs/api/reporting/rating_list.ipynb #3a7635c5
-_COVARIANCE_BUDGET = 200_000
+_COVARIANCE_BUDGET, _WORTH_ASKING = 150_000, 10
 
 
 def _leading_covariance(scale: Scale, ranked: Ints) -> Floats:
-    count = min(HEAD, _COVARIANCE_BUDGET // len(scale.table))
-    return scale.covariance(ranked[:count]) if count > 1 else np.empty((0, 0))
+    players = len(scale.table)
+    cost = players + min(len(scale.model.pool_), players**2) // 10
+    count = min(HEAD, _COVARIANCE_BUDGET // cost)
+    return scale.covariance(ranked[:count]) if count >= _WORTH_ASKING else np.empty((0, 0))
 
 
 def _with_ranks(scale: Scale, table: pd.DataFrame) -> pd.DataFrame:

@@ -63,8 +63,8 @@ def _idle_months(last_day: Floats) -> Floats:
 def enough_games(games: Floats) -> int:
     """The least number of games for a rank, given the active players' numbers."""
     typical = np.average(games, weights=games)
-    kept = min(len(games) // 4, 49)
-    return int(np.clip(min(typical / 5, np.sort(games)[-1 - kept]), 1, 20))
+    most = np.sort(games)[-1 - min(len(games) // 4, 49)]
+    return int(np.clip(typical / 5, 1, np.clip(most, 3, 20)))
 
 # %% ../../nbs/api/reporting/standing.ipynb #49f3ce1b
 DOUBT_RATIO = 2.0
@@ -90,11 +90,11 @@ def _doubts(table: pd.DataFrame, candidate: pd.Series) -> dict[str, pd.Series]:
     """Reasons to doubt a rating, however many games it rests on."""
     size = candidate.groupby(table["group"]).transform("sum")
     usual = table["deviation"].where(candidate).groupby(table["group"]).transform("median")
-    doubtful = table["deviation"] > np.maximum(DOUBT_RATIO * usual, SURE_ENOUGH)
+    link = table.get("link_deviation", 0)
     return {
         "separate group": size < size.max() / 10,
-        "weakly tied group": doubtful & is_weakly_tied(table),
-        "uncertain": doubtful,
+        "weakly tied group": is_weakly_tied(table) & (link > np.maximum(usual, SURE_ENOUGH)),
+        "uncertain": table["deviation"] > np.maximum(DOUBT_RATIO * usual, SURE_ENOUGH),
     }
 
 
