@@ -69,9 +69,20 @@ def test_search_finds_every_page_from_disk(site, tab):
     assert "k = 1" in tab.inner_text("main") and "export" not in tab.inner_text("main")
 
 
-def test_an_unchanged_site_is_not_rendered_again(site, monkeypatch):
-    monkeypatch.setattr(website, "find_quarto", lambda: None)
+def test_only_changed_pages_are_rendered_again(site, monkeypatch):
+    rendered = []
+
+    def quarto(program, folder, config, files):
+        rendered.extend(name for name in files if name.endswith(".ipynb"))
+        return website.Part({"api/data/two.html": b"new"}, [{"href": "api/data/two.html#new"}])
+
+    monkeypatch.setattr(website, "_quarto", quarto)
+    chapter = (site.parent / "study/01_one.html").read_bytes()
     with open_folder(site.parent) as out:
-        assert website.render(NOTEBOOKS, out) == site
-        with pytest.raises(website.ChessrankError, match="Quarto is not installed"):
-            website.render(NOTEBOOKS | {"guides/new.ipynb": page("# New")}, out)
+        assert website.render(NOTEBOOKS, out) == site and rendered == []
+        website.render(NOTEBOOKS | {"api/data/two.ipynb": page("# Two\n\nStalemate.")}, out)
+    assert rendered == ["api/data/two.ipynb"]
+    assert (site.parent / "api/data/two.html").read_bytes() == b"new"
+    assert (site.parent / "study/01_one.html").read_bytes() == chapter
+    index = site.with_name("search.js").read_text()
+    assert "Zugzwang" not in index and "two.html#new" in index and "01_one.html" in index
