@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import sys
 import tarfile
 import zipfile
@@ -163,7 +164,8 @@ def test_pgn_in_any_layout(tmp_path, monkeypatch, games, comments, gap, between,
 def test_the_quick_scan_agrees_with_the_careful_one_or_declines(edits):
     text = as_pgn([(date(2024, 1, 1), "Ann", "Bo", 1.0)] * 5, ["{good}", ""])
     for at, inserted in edits:
-        text = text[:at] + inserted + text[at:]
+        if not re.search(r"\[\w*$", text[:at]):  # a broken tag name has no right reading
+            text = text[:at] + inserted + text[at:]
     careful = scan_careful(text.encode(), TAGS, 1, final=False)
     if (fast := scan_quick(text.encode(), TAGS, 1)) or not edits:
         for tag in (b"white", b"black", b"result"):
@@ -471,3 +473,9 @@ def test_the_wild_files_give_their_manifest(real_data):
         ]
         assert min(missing) >= 0 and sum(missing) == unplayed + file.nameless, file.file
         assert reading.skipped.get("unfinished", 0) == file.unfinished_or_other, file.file
+
+
+def test_a_trf_game_told_in_two_ways_is_skipped_with_a_note(tmp_path):
+    text = as_trf(["Ann", "Bo", "Cy", "Di"], [[(1, 2, "1", "1"), (3, 4, "=", "=")]])
+    reading = read_games(saved(tmp_path, text))
+    assert reading.skipped == {"irregular": 1} and "line 4" in reading.notes[0]

@@ -306,3 +306,28 @@ def test_a_frame_keeps_its_other_columns_and_is_not_changed():
         (pd.Timestamp("2024-02-02"), "x", "1", 0.5),
     ]
     assert list(games.moves) == [30, 50] and frame.equals(before)
+
+
+def test_won_and_lost_in_one_players_log(read):
+    log = [["White", "Black", "Result", "Color"]]
+    log += [["Ann", "Bo", "win", "white"], ["Cy", "Ann", "win", "black"]] * 2
+    assert [game[1:] for game in core(read(log).games)[:2]] == [("Ann", "Bo", 1), ("Cy", "Ann", 0)]
+    with pytest.raises(InputError, match="line 3: 'win' may be White's result or that of 'Ann'"):
+        read([row[:3] for row in log])
+
+
+def test_numbers_as_spreadsheets_write_them(read):
+    table = [[*HEADER[1:], "WhiteElo", "BlackElo", "WhiteFideId"]]
+    table += [["1,246", "7.3E+01", 1, "1.850E+03", "2 100", "1.503.014"]]
+    [game] = read(table).games.itertuples()
+    assert (game.white, game.black, game.white_fide_id) == ("1246", "73", "1503014")
+    assert (game.white_elo, game.black_elo) == (1850, 2100)
+
+
+def test_frames_of_categories_and_periods():
+    names = pd.Categorical(["Ann", "Bo", None], categories=["Bo", "Unused", "Ann"])
+    months = pd.period_range("2024-01", periods=3, freq="M")
+    frame = pd.DataFrame({"date": months, "white": names, "black": "Cy", "result": 1})
+    reading = read_games(frame)
+    assert list(reading.games.white) == ["Ann", "Bo"] and reading.skipped == {"nameless": 1}
+    assert list(reading.games.date_precision) == ["month"] * 2

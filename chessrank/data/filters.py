@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['Limit', 'played_between', 'played_by', 'matcher', 'passes_filters', 'of_variant']
 
-# %% ../../nbs/api/data/filters.ipynb #bdbe4b6a
+# %% ../../nbs/api/data/filters.ipynb #21a49e64
 import re
 from collections.abc import Callable, Sequence
 from datetime import date
 from fnmatch import fnmatchcase
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -83,19 +84,19 @@ def _matching(
     spellings: dict[str, list[str]] | None,
     notes: list[str],
 ) -> Mask:
-    found = np.zeros(len(columns[0]), bool)
-    for pattern in patterns:
-        test = matcher(pattern, by_words=spellings is not None)
-        hits = [
-            column.map(
-                lambda name, test=test: any(map(test, [name, *(spellings or {}).get(name, ())]))
-            )
-            for column in columns
-        ]
-        if not np.any(hits):
+    """The rows that match any pattern. Players, who have `spellings`, match under any of them."""
+
+    def rows_of(pattern: str) -> Mask:
+        test, others = matcher(pattern, by_words=spellings is not None), spellings or {}
+
+        def matches(name: str) -> bool:
+            return test(name) or any(map(test, others.get(name, ())))
+
+        if not (rows := np.any([column.map(matches) for column in columns], axis=0)).any():
             notes.append(f"No {'event' if spellings is None else 'player'} matches {pattern!r}.")
-        found |= np.any(hits, axis=0)
-    return found
+        return rows
+
+    return reduce(np.logical_or, map(rows_of, patterns), np.zeros(len(columns[0]), bool))
 
 
 def passes_filters(

@@ -5,12 +5,14 @@
 # %% auto #0
 __all__ = ['Players', 'identify']
 
-# %% ../../nbs/api/data/identity.ipynb #1d7221d9
+# %% ../../nbs/api/data/identity.ipynb #75bf8ca0
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .aliases import Aliases
 from .directory import Directory
@@ -24,7 +26,7 @@ from .records import Column, pairs
 class Players:
     """The players behind some rows of names."""
 
-    codes: Ints  # each row's player
+    codes: NDArray[Any]  # each row's player
     names: list[str]
     ids: list[str]
     spellings: dict[str, list[str]]  # of the players who were written in any other way
@@ -225,7 +227,7 @@ def identify(
     for members in families.values():
         for entries in _split(members, names, ids, apart):
             player[list(entries)] = min(entries)
-    player = np.unique(player, return_inverse=True)[1].astype(np.int32)
+    player = np.unique(player, return_inverse=True)[1]
     shown, shown_ids, spelled = _shown_names(player, names, ids, np.bincount(codes))
     alike = {
         (shown[player[a]], shown[player[b]])

@@ -5,10 +5,9 @@
 # %% auto #0
 __all__ = ['orient', 'sheet_outcomes', 'sheet_times', 'ratings_before']
 
-# %% ../../nbs/api/data/layouts.ipynb #e51f0bae
+# %% ../../nbs/api/data/layouts.ipynb #659d316b
 import re
 from collections import Counter
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -39,6 +38,9 @@ from chessrank.data.results import (
 )
 
 # %% ../../nbs/api/data/layouts.ipynb #5c1c793a
+_WON_OR_LOST = r"(?i)^\s*(w[io]n|los[st]|[wl]\s*$)"
+
+
 def _swap(sheet: Sheet, rows: Mask) -> None:
     for suffix in ("", "_elo", "_fide_id", "_score", "_first"):
         if sheet.columns.keys() & {"white" + suffix, "black" + suffix}:
@@ -47,91 +49,108 @@ def _swap(sheet: Sheet, rows: Mask) -> None:
             sheet.columns["black" + suffix] = choose(rows, white, black)
 
 
-def _by_colour(sheet: Sheet) -> None:
-    colour = sheet.columns.pop("colour").recode(lambda text: unaccented(tidy(text)))
+def _had_black(colour: Column) -> Mask:
+    colour = colour.recode(lambda text: unaccented(tidy(text)))
     black = colour.map(lambda text: text in ("b", "s", *BLACK_WORDS.split("|")))
     known = black | colour.map(lambda text: text in ("w", "", *WHITE_WORDS.split("|")))
     if not known.all():
-        raise BadCell(
-            row := int(known.argmin()),
-            f"{shown(colour[row])} is not a colour. Write white or black.",
-        )
-    _swap(sheet, black)
+        row = int(known.argmin())
+        raise BadCell(row, f"{shown(colour[row])} is not a colour. Write white or black.")
+    return black
+
+
+def _to_whites_side(sheet: Sheet, rows: Mask) -> None:
+    """Rewrite results that are a player's own, and from Black's side in these rows."""
+    outcomes = read_results(result := sheet["result"])
+    scored = np.where(rows, 2 - outcomes, outcomes).clip(0, 2).astype(np.int64)
+    rewritten = encode(["0-1", "1/2-1/2", "1-0"]).take(scored)
+    sheet.columns["result"] = choose(outcomes <= Outcome.WHITE_WINS, rewritten, result)
+
+
+def _by_colour(sheet: Sheet) -> None:
+    _swap(sheet, black := _had_black(sheet["colour"]))
     if "result" in sheet.columns:
-        own = black & ~sheet["result"].matches(r"(?i)\S\s*[-:–]\s*\S|white|black")
-        outcomes = read_results(sheet["result"])
-        turned = encode(["1-0", "draw", "0-1"]).take(np.minimum(outcomes, 2).astype(np.int64))
-        sheet.columns["result"] = choose(
-            own & (outcomes <= Outcome.WHITE_WINS), turned, sheet["result"]
-        )
+        _to_whites_side(sheet, black & ~sheet["result"].matches(r"(?i)\S\s*[-:–]\s*\S|white|black"))
     game = pairs(sheet["white"], sheet["black"])[0]
-    if Counter(game[black].tolist()) == Counter(game[~black].tolist()) and len(set(game)) > 2:
+    if len(set(game)) > 2 and Counter(game[black].tolist()) == Counter(game[~black].tolist()):
         sheet.keep(~black)
 
 
+def _by_winner(sheet: Sheet) -> None:
+    sheet.columns |= {"white": sheet["winner"], "black": sheet["loser"]}
+    codes, winners, losers = pairs(sheet["winner"], sheet["loser"])
+    _swap(
+        sheet,
+        swapped := np.array([a > b for a, b in zip(winners, losers, strict=True)], bool)[codes],
+    )
+    drawn = read_results(sheet["result"]) == Outcome.DRAW
+    sheet.columns["result"] = encode(["1-0", "0-1", "draw"]).take(np.where(drawn, 2, swapped))
+    del sheet.columns["winner"]
+    sheet.notes.append(f"{sheet.name} does not say who had White, so colours are arbitrary.")
+
+
 def orient(sheet: Sheet) -> None:
-    """Give a sheet true `white` and `black` columns."""
+    """Give a sheet true `white` and `black` columns, and results from White's side."""
     if "white" not in sheet.columns and "loser" in sheet.columns:
-        sheet.columns |= {"white": sheet["winner"], "black": sheet["loser"]}
-        codes, winners, losers = pairs(sheet["winner"], sheet["loser"])
-        _swap(sheet, np.array([a > b for a, b in zip(winners, losers, strict=True)], bool)[codes])
-        drawn = read_results(sheet.columns.pop("result", sheet["result"])) == Outcome.DRAW
-        sheet.columns["winner"] = choose(
-            drawn, encode(["draw"] * len(sheet)), sheet.columns["winner"]
-        )
-        sheet.notes.append(f"{sheet.name} does not say who had White, so colours are arbitrary.")
+        _by_winner(sheet)
     elif "colour" in sheet.columns:
         _by_colour(sheet)
+    elif "viewpoint" in sheet.columns and (own := sheet["result"].matches(_WON_OR_LOST)).any():
+        _to_whites_side(sheet, own & _had_black(sheet["viewpoint"]))
 
-# %% ../../nbs/api/data/layouts.ipynb #a3e1ec9d
-def sheet_outcomes(
-    sheet: Sheet, white: Column, black: Column
-) -> tuple[Outcomes, Callable[[int], str]]:
-    """Each row's outcome, and a function that shows the cells that a row's came from."""
-    has = sheet.columns.keys()
-    ways: list[tuple[Callable[[], Outcomes], list[str]]] = []
-    if scores := sorted(has & {"white_score", "black_score"}, reverse=True):
-        ways.append(
-            (
-                lambda: (
-                    read_scores(sheet["white_score"], sheet["black_score"])
-                    if len(scores) == 2 or "black_score" in has
-                    else read_results(sheet["white_score"])
-                ),
-                scores,
+# %% ../../nbs/api/data/layouts.ipynb #1969ab0d
+def _from_scores(sheet: Sheet, white: Column, black: Column) -> Outcomes:
+    if "black_score" not in sheet.columns:
+        return read_results(sheet["white_score"])
+    return read_scores(sheet["white_score"], sheet["black_score"])
+
+
+def _from_winner(sheet: Sheet, white: Column, black: Column) -> Outcomes:
+    status = sheet["termination" if "termination" in sheet.columns else "result"]
+    return read_winners(sheet["winner"], white, black, status)
+
+
+def _from_result(sheet: Sheet, white: Column, black: Column) -> Outcomes:
+    """In one player's log, "won" may be that player's result and not White's."""
+    if len(sheet) > 3 and (own := sheet["result"].matches(r"(?i)^\s*(w[io]n|los[st]|l\s*$)")).any():
+        seats = {
+            name: (white.map(name.__eq__), black.map(name.__eq__)) for name in (white[0], black[0])
+        }
+        always = [
+            name for name, (as_white, as_black) in seats.items() if (as_white | as_black).all()
+        ]
+        if len(always) == 1 and (unsure := own & seats[always[0]][1]).any():
+            row = int(unsure.argmax())
+            raise BadCell(
+                row,
+                f"{shown(sheet['result'][row])} may be White's result or that of {always[0]!r}, "
+                "who is in every game. Write 1-0 or 0-1, or add a 'colour' column for that player.",
             )
-        )
-    if "winner" in has:
-        status = sheet["termination"] if "termination" in has else sheet["result"]
-        ways.append((lambda: read_winners(sheet["winner"], white, black, status), ["winner"]))
-    if "result" in has or not ways:
-        one_sided = (
-            len(sheet) and sheet["result"].matches(r"(?i)^\s*(w[io]n|los[st]|[wl]\s*$)").any()
-        )
-        ways.insert(
-            len(ways) if one_sided else 0, (lambda: read_results(sheet["result"]), ["result"])
-        )
-    if "result" in has and "winner" not in has:
-        ways.append((lambda: _winners_in_result(sheet, white, black), ["result"]))
-    tried = []
-    for read, roles in ways:
-        outcomes = read()
-        faults = (outcomes == Outcome.UNREADABLE).sum()
-        tried.append(
-            (faults if (outcomes != Outcome.UNFINISHED).any() else len(sheet), outcomes, roles)
-        )
-        if tried[-1][0] <= 0.1 * len(sheet):
-            break
-    _, outcomes, roles = min(tried, key=lambda attempt: attempt[0])
-    return outcomes, lambda row: " with ".join(shown(sheet[role][row]) for role in roles)
+    return read_results(sheet["result"])
 
 
-def _winners_in_result(sheet: Sheet, white: Column, black: Column) -> Outcomes:
+def _from_name_in_result(sheet: Sheet, white: Column, black: Column) -> Outcomes:
     """A result column that holds the winner's name, as in "Ann" or "Ann won"."""
     winner = sheet["result"].recode(lambda text: re.sub(r"(?i) (won|wins)\b.*", "", text) or "*")
     if winner.matches(r"^[\d.,]+$").any():
         return read_results(sheet["result"])
-    return read_winners(winner, white, black, winner)
+    return read_winners(winner, white, black, sheet["result"])
+
+# %% ../../nbs/api/data/layouts.ipynb #a3e1ec9d
+def sheet_outcomes(sheet: Sheet, white: Column, black: Column) -> tuple[Outcomes, list[str]]:
+    """Each row's outcome, and the roles of the columns that it was read from."""
+    ways = [(_from_scores, ["white_score", "black_score"]), (_from_winner, ["winner"])]
+    ways.insert(2 * int(sheet["result"].matches(_WON_OR_LOST).any()), (_from_result, ["result"]))
+    tried = []
+    for read, wanted in [*ways, (_from_name_in_result, ["result"])]:
+        if roles := [role for role in wanted if role in sheet.columns]:
+            outcomes = read(sheet, white, black)
+            blank = (outcomes == Outcome.UNFINISHED).all()
+            faults = len(sheet) if blank else int((outcomes == Outcome.UNREADABLE).sum())
+            tried.append((faults, outcomes, roles))
+            if faults <= 0.1 * len(sheet):
+                break
+    return min(tried, key=lambda attempt: attempt[0])[1:]
 
 # %% ../../nbs/api/data/layouts.ipynb #231b11d5
 def _sort_time_column(sheet: Sheet) -> None:

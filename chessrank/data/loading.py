@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Reading', 'assemble', 'report', 'read_games', 'load_games']
 
-# %% ../../nbs/api/data/loading.ipynb #62279767
+# %% ../../nbs/api/data/loading.ipynb #b755effe
 import logging
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,7 +23,7 @@ from .games import Ints
 from .identity import Players, identify
 from .options import ReadOptions, read_options
 from .parsing import Rows
-from .records import Mask, encode, stack
+from .records import Mask, constant, encode, stack
 from .results import Outcome, count_skipped
 from .sources import Gathered, Source, gather_source
 
@@ -87,14 +87,18 @@ def _identify(sieve: _Sieve, gathered: Gathered, options: ReadOptions) -> Player
         joined = {name for rule in aliases.same for name in rule}
         aliases.apart += [(a, b) for a, b in attrs.get("apart", ()) if not {a, b} <= joined]
     spellings = stack([text["white"], text["black"]])
-    fide_ids = stack([text["white_fide_id"], text["black_fide_id"]])
+    sides = [text["white_fide_id"], text["black_fide_id"]]
+    has_ids = any(any(side.texts) for side in sides)
+    fide_ids = stack(sides) if has_ids else constant("", len(spellings))
     players = identify(
         spellings, fide_ids, aliases, settled=_marked(gathered, "prepared", "simulated")
     )
     names, ids = encode(players.names), encode(players.ids)
     white, black = players.codes.reshape(2, -1)
     for side, codes in [("white", white), ("black", black)]:
-        text[side], text[f"{side}_fide_id"] = names.take(codes), ids.take(codes)
+        text[side] = names.take(codes)
+        if has_ids:
+            text[f"{side}_fide_id"] = ids.take(codes)
     sieve.keep(names.codes[white] != names.codes[black], Outcome.SELF)
     return players
 

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['Known', 'load_pairings', 'add_games']
 
-# %% ../../nbs/api/data/pairings.ipynb #08d77dbc
+# %% ../../nbs/api/data/pairings.ipynb #f790c2f8
 import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ from .results import Outcome
 from .sources import Gathered, Source, gather_source
 
 # %% ../../nbs/api/data/pairings.ipynb #6b98ef5c
-Known = Reading | pd.DataFrame | Iterable[str]
+Known: TypeAlias = Reading | pd.DataFrame | Iterable[str]
 
 
 def _directory(known: Known) -> Directory:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_NAME_BYTES', 'Rows', 'join', 'read_rating', 'read_round', 'read_fide_id', 'parse']
 
-# %% ../../nbs/api/data/parsing.ipynb #a3e36e0e
+# %% ../../nbs/api/data/parsing.ipynb #d832a69b
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -170,13 +170,14 @@ def _unplayed(sheet: Sheet, finished: Mask) -> Mask:
 
 
 def _outcomes(sheet: Sheet, white: Column, black: Column) -> Outcomes:
-    outcomes, column = sheet_outcomes(sheet, white, black)
+    outcomes, roles = sheet_outcomes(sheet, white, black)
     marks = _placeholders(white), _placeholders(black)
     outcomes[(marks[0] == Outcome.BYE) | (marks[1] == Outcome.BYE)] = Outcome.BYE
     unreadable = outcomes == Outcome.UNREADABLE
     if unreadable.any() and sheet.format == "table":
         row = int(unreadable.argmax())
-        cause = f"{column(row)} is not a result. Write 1-0, 1/2-1/2, 0-1, or * if unfinished."
+        cells = " with ".join(shown(sheet[role][row]) for role in roles)
+        cause = f"{cells} is not a result. Write 1-0, 1/2-1/2, 0-1, or * if unfinished."
         raise (NotGames if unreadable.mean() > 0.9 else InputError)(str(sheet.error(row, cause)))
     outcomes[unreadable] = Outcome.UNFINISHED
     outcomes[_unplayed(sheet, finished := outcomes <= Outcome.WHITE_WINS) & finished] = (
@@ -196,11 +197,13 @@ def _parse(sheet: Sheet, date_order: str | None, results: bool) -> Rows:
     if results:
         orient(sheet)
     text = {side: _names(sheet, side) for side in ("white", "black")}
-    numbers = {
+    numbers: dict[str, NDArray[Any]] = {
         "outcome": _outcomes(sheet, *text.values()) if results else np.zeros(len(sheet), np.int8)
     }
     times = sheet_times(sheet, date_order)
-    text |= {name: _tidied(sheet[name], _label) for name in ("event", "time_control")}
+    for name in ("event", "time_control"):
+        shortened = pc.utf8_slice_codeunits(sheet[name].values, 0, MAX_NAME_BYTES)
+        text[name] = _tidied(Column(sheet[name].codes, shortened), _label)
     text |= {name: sheet[name].recode(read_fide_id) for name in ("white_fide_id", "black_fide_id")}
     text["variant"] = sheet["variant"].recode(variant_name)
     text["moves"] = sheet["moves"].recode(

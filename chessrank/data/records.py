@@ -102,7 +102,8 @@ def encode(cells: Sequence[str] | pa.Array | pa.ChunkedArray) -> Column:
     if not len(cells):
         return Column(np.zeros(0, np.int32), pa.array([], TEXT))
     if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
+        chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+        return stack([_from_dictionary(chunk) for chunk in chunks])
     if pa.types.is_timestamp(cells.type):
         cells = cells.cast(pa.timestamp("us"), safe=False)
     if pa.types.is_null(cells.type):
@@ -111,6 +112,11 @@ def encode(cells: Sequence[str] | pa.Array | pa.ChunkedArray) -> Column:
     chunks = coded.chunks if isinstance(coded, pa.ChunkedArray) else [coded]
     codes = np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
     return Column(codes, chunks[-1].dictionary.cast(TEXT).fill_null(""))
+
+
+def _from_dictionary(cells: pa.DictionaryArray) -> Column:
+    values = stack([encode(cells.dictionary), constant("", 1)])
+    return values.take(cells.indices.cast(pa.int64()).fill_null(len(values) - 1).to_numpy())
 
 
 def constant(text: str, rows: int) -> Column:

@@ -54,6 +54,7 @@ _SIDE_WORDS = {
     Outcome.BLACK_WINS: "l|loss|lose|loses|lost|defeat|niederlage|verloren|perte|defaite|derrota|"
     "sconfitta|checkmated|resigned|timeout|abandoned|kingofthehill|threecheck|bughousepartnerlose",
     Outcome.FORFEIT: "+|-",
+    Outcome.IRREGULAR: "irregular",
 }
 _SIDES = {word: outcome for outcome, words in _SIDE_WORDS.items() for word in words.split("|")}
 WHITE_WORDS = (

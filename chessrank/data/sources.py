@@ -5,38 +5,38 @@
 # %% auto #0
 __all__ = ['Item', 'Source', 'Gathered', 'gather_source']
 
-# %% ../../nbs/api/data/sources.ipynb #1f6081da
+# %% ../../nbs/api/data/sources.ipynb #2268dc5d
 import glob
 import logging
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
-from .formats.detect import read_sheets
-from .formats.headings import column_choices
-from .formats.tables import frame_sheet
 
 from .datasets import demo_games, is_demo, kaggle_file
 from .errors import InputError, near_matches
+from .formats.detect import read_sheets
 from .formats.files import files_in, open_path
+from .formats.headings import column_choices
+from .formats.tables import frame_sheet
 from .names import printable
 from .options import ReadOptions
 from .parsing import Rows, join, parse
 from .records import NotGames, Sheet
 
 # %% ../../nbs/api/data/sources.ipynb #05fa90e7
-Item = str | os.PathLike[str] | pd.DataFrame
-Source = Item | Sequence[Item]
+Item: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+Source: TypeAlias = Item | Sequence[Item]
 
 
 def _items(source: Source) -> list[Item]:
-    items = list(source) if isinstance(source, list | tuple) else [source]
+    items: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
     if not items or not all(isinstance(item, str | os.PathLike | pd.DataFrame) for item in items):
         raise InputError("Games come from files, folders, a frame, 'demo' or 'kaggle2010'.")
-    return items  # type: ignore[return-value]
+    return items
 
 
 def _missing(path: Path) -> InputError:

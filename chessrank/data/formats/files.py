@@ -205,7 +205,11 @@ def _encoding_of(block: bytes, wide: bool = False) -> str | None:
     western = not re.search(rb"[\x80-\xff]{4}", block[:20_000])
     candidates = _WIDE if wide else ["utf-8", "cp1252"] if western else None
     found = chardet.detect(
-        block, max_bytes=len(block), include_encodings=candidates, prefer_superset=True
+        block,
+        max_bytes=len(block),
+        include_encodings=candidates,
+        prefer_superset=True,
+        no_match_encoding=None if wide else "cp1252",
     )
     return found["encoding"]
 
@@ -216,7 +220,7 @@ def _beyond_ascii(block: bytes) -> bytes:
     near = np.flatnonzero(np.logical_or.reduceat(high, np.arange(0, len(high), 64)))
     runs = np.split(near, np.flatnonzero(np.diff(near) > 2) + 1) if 0 < len(near) < 2000 else []
     parts = [block[max(64 * run[0] - 32, 0) : 64 * run[-1] + 96] for run in runs]
-    return (b"\n".join(parts) or block).replace(b"\0", b"")
+    return (b"\n".join(parts) or block).replace(b"\0", b"") + b"\n"
 
 
 def _whole_lines(source: Input, chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -235,7 +239,7 @@ def _whole_lines(source: Input, chunks: Iterator[bytes]) -> Iterator[bytes]:
 def text_blocks(source: Input) -> Iterator[bytes]:
     """The text as UTF-8, in blocks that end with a line."""
     head, encoding, chunks = source.head(4096), source.encoding, source.chunks()
-    if not encoding and (b"\0" in head[:8] or head.startswith((b"\xff\xfe", b"\xfe\xff"))):
+    if not encoding and (head[:8].count(0) > 1 or head.startswith((b"\xff\xfe", b"\xfe\xff"))):
         encoding = _encoding_of(head, wide=True)
     if encoding:
         chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))

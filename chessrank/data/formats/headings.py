@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['ROLES', 'HEADER_ROWS', 'Header', 'assign_roles', 'column_choices', 'find_header', 'no_header']
 
-# %% ../../../nbs/api/data/formats/headings.ipynb #a90a276e
+# %% ../../../nbs/api/data/formats/headings.ipynb #07d8a899
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from ..errors import InputError, unknown_name
@@ -16,7 +17,7 @@ from ..names import unaccented
 from ..records import NotGames, shown
 from ..results import BLACK_WORDS, WHITE_WORDS, Outcome, read_result
 
-# %% ../../../nbs/api/data/formats/headings.ipynb #9d4fe1a0
+# %% ../../../nbs/api/data/formats/headings.ipynb #35acfaf0
 _GENERAL = {
     "result": "result results res ergebnis erg resultat resultado risultato uitslag wynik vysledek "
     "eredmeny tulos sonuc результат 结果 結果 gameresult matchresult score outcome",
@@ -44,7 +45,7 @@ _GENERAL = {
     "colour": "color colour side farbe couleur playedas",
 }
 _OF_A_SIDE = {
-    "": "| name player playername username user engine spieler joueur jugador nom nombre naam",
+    "": "name player playername username user engine spieler joueur jugador nom nombre naam",
     "_id": "id",
     "_elo": "elo rating rtg fideelo fiderating elorating rtgi dwz grade рейтинг",
     "_fide_id": "fideid idfide fide fideno",
@@ -56,6 +57,7 @@ _SEATS = {
     "white": "w player1 p1 playerone playera engine1 home heim spieler1 1 a player",
     "black": "b player2 p2 playertwo playerb engine2 away gast spieler2 2 opponent opp gegner",
 }
+_NO_COLOUR = 100  # added to the rank of a heading that names a seat, not a colour
 ROLES = ["white", "black", "result", "date", "white_score", "black_score", "winner", "event"]
 ROLES += ["round", "white_elo", "black_elo", "white_fide_id", "black_fide_id", "time_control"]
 ROLES += ["speed", "variant", "period"]
@@ -63,6 +65,21 @@ ROLES += ["speed", "variant", "period"]
 # %% ../../../nbs/api/data/formats/headings.ipynb #313de0d0
 def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", unaccented(heading[:100]))
+
+
+def _side_headings(word: str, attribute: str) -> list[str]:
+    """The ways to write, say, "white" with "elo". A lone digit or "a" is no heading."""
+    if word + attribute in ("1", "2", "a"):
+        return []
+    forms = [
+        "{w}{a}",
+        "{a}{w}",
+        "{w}player{a}",
+        "player{w}{a}",
+        "players{w}{a}",
+        "players{w}user{a}",
+    ]
+    return [form.format(w=word, a=attribute) for form in forms]
 
 
 @cache
@@ -74,27 +91,19 @@ def _vocabulary() -> dict[str, tuple[str, int]]:
         for rank, word in enumerate(words.split())
     }
     for side, colours in [("white", WHITE_WORDS), ("black", BLACK_WORDS)]:
-        words = [(word, 0) for word in colours.split("|")] + [
-            (w, 100) for w in _SEATS[side].split()
-        ]
-        for suffix, attributes in _OF_A_SIDE.items():
-            for rank, attribute in enumerate(map(_key, attributes.split())):
-                for word, penalty in words:
-                    forms = ["{w}{a}", "{a}{w}", "{w}player{a}", "player{w}{a}", "players{w}{a}"]
-                    for form in (
-                        forms + ["players{w}user{a}"]
-                        if len(word + attribute) > 1 or word in "wb"
-                        else []
-                    ):
-                        known.setdefault(
-                            form.format(w=word, a=attribute), (side + suffix, penalty + rank)
-                        )
+        words = dict.fromkeys(colours.split("|"), 0) | dict.fromkeys(
+            _SEATS[side].split(), _NO_COLOUR
+        )
+        for (word, penalty), (suffix, attributes) in product(words.items(), _OF_A_SIDE.items()):
+            for rank, attribute in enumerate([""] * (not suffix) + attributes.split()):
+                for heading in _side_headings(word, attribute):
+                    known.setdefault(heading, (side + suffix, penalty + rank))
     return known
 
 
 def _twins(keys: list[str]) -> dict[str, int]:
     """Columns such as Name ... Name, of which the first is White's and the second Black's."""
-    roles = {}
+    roles: dict[str, int] = {}
     for suffix, attributes in reversed(_OF_A_SIDE.items()):
         for attribute in reversed(attributes.split()):
             if keys.count(attribute) == 2:
@@ -120,7 +129,7 @@ def assign_roles(headings: Sequence[str]) -> tuple[dict[str, int], bool]:
         if known := _vocabulary().get(key) or _vocabulary().get(bare):
             ranked.append((known[1], position, known[0]))
     roles = {role: position for _, position, role in sorted(ranked, reverse=True)}
-    coloured = any(role == "white" and rank < 100 for rank, _, role in ranked)
+    coloured = any(role == "white" and rank < _NO_COLOUR for rank, _, role in ranked)
     twins = _twins(keys)
     if not coloured and {"white", "black"} <= twins.keys():
         roles |= {side: twins[side] for side in ("white", "black")}
@@ -136,6 +145,8 @@ def assign_roles(headings: Sequence[str]) -> tuple[dict[str, int], bool]:
         if roles.get(side) != roles.pop(side + "_last", -1):
             roles.pop(side + "_first", None)
         roles.pop(side + "_id", None)
+    if coloured and "colour" in roles:
+        roles["viewpoint"] = roles.pop("colour")
     return roles, coloured or "colour" in roles or "w" in keys
 
 # %% ../../../nbs/api/data/formats/headings.ipynb #48f2ac64
@@ -171,7 +182,8 @@ def _chosen_roles(row: Sequence[str], chosen: dict[str, str]) -> dict[str, int]:
 
 # %% ../../../nbs/api/data/formats/headings.ipynb #fc3b5555
 HEADER_ROWS = 100
-_OUTCOMES = ({"result"}, {"winner"}, {"white_score"}, {"black_score"})
+_OUTCOMES = {"result", "winner", "white_score", "black_score"}
+_TIMES = {"date", "time", "month", "year", "day", "utc_date"}
 
 
 def _has_players(roles: dict[str, int]) -> bool:
@@ -179,7 +191,7 @@ def _has_players(roles: dict[str, int]) -> bool:
 
 
 def _has_outcome(roles: dict[str, int]) -> bool:
-    return any(needed <= roles.keys() for needed in _OUTCOMES)
+    return not _OUTCOMES.isdisjoint(roles)
 
 
 def _joined(upper: Sequence[str], lower: Sequence[str]) -> list[str] | None:
@@ -195,31 +207,41 @@ def _joined(upper: Sequence[str], lower: Sequence[str]) -> list[str] | None:
     return headings
 
 
+def _is_first_game(row: Sequence[str], chosen: dict[str, str], found: dict[str, int]) -> bool:
+    """Whether a row whose columns were given by number is a game, in a table without a header."""
+    if not chosen or not all(map(str.isdecimal, chosen.values())) or _has_players(found):
+        return False
+    result = row[int(chosen["result"]) - 1] if "result" in chosen else ""
+    decided = read_result(result) not in (Outcome.UNREADABLE, Outcome.UNFINISHED)
+    return decided or not (found or result.isalpha())
+
+
+def _header_of(headings: list[str], at: int, chosen: dict[str, str]) -> Header | None:
+    """The header that these headings make, if they end on row `at`."""
+    if len(named := _chosen_roles(headings, chosen)) < len(chosen):
+        return None
+    found, coloured = assign_roles(headings)
+    if _has_players(named) and _is_first_game(headings, chosen, found):
+        return Header(at, [], named)
+    unwanted = (_OUTCOMES if _has_outcome(named) else set()) | (
+        _TIMES if _TIMES & named.keys() else set()
+    )
+    roles = {
+        role: position
+        for role, position in found.items()
+        if position not in named.values() and role not in unwanted
+    } | named
+    return (
+        Header(at + 1, headings, roles, coloured or "white" in named)
+        if _has_players(roles)
+        else None
+    )
+
+
 def _header_at(rows: Sequence[Sequence[str]], at: int, chosen: dict[str, str]) -> Header | None:
     joined = _joined(rows[at], rows[at + 1]) if at + 1 < len(rows) else None
-    for depth, headings in [(2, joined), (1, list(rows[at]))]:
-        if headings is None or len(named := _chosen_roles(headings, chosen)) < len(chosen):
-            continue
-        found, coloured = assign_roles(headings)
-        roles = {
-            role: position for role, position in found.items() if position not in named.values()
-        }
-        if _has_outcome(named):
-            roles = {role: position for role, position in roles.items() if {role} not in _OUTCOMES}
-        if _has_players(roles := roles | named) and (depth == 1 or coloured):
-            result = headings[named["result"]] if "result" in named else ""
-            is_game = read_result(result) not in (Outcome.UNREADABLE, Outcome.UNFINISHED)
-            untitled = (
-                named and all(map(str.isdecimal, chosen.values())) and not _has_players(found)
-            )
-            headerless = untitled and (is_game or not (found or result.isalpha()))
-            return Header(
-                at if headerless else at + depth,
-                [] if headerless else headings,
-                named if headerless else roles,
-                coloured or "white" in named,
-            )
-    return None
+    header = _header_of(joined, at + 1, chosen) if joined else None
+    return header if header and header.colours_known else _header_of(list(rows[at]), at, chosen)
 
 # %% ../../../nbs/api/data/formats/headings.ipynb #dcd10de3
 def find_header(

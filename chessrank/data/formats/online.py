@@ -55,7 +55,7 @@ def _spread_over_lines(source: Input, line: int, lines: Iterator[str]) -> Iterat
 # %% ../../../nbs/api/data/formats/online.ipynb #671ae641
 def _flat(record: Record, prefix: str = "", depth: int = 0) -> dict[str, str]:
     """A record's plain values as text, under keys such as "players.white.rating"."""
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in record.items():
         if isinstance(value, dict) and depth < 3:
             flat |= _flat(value, f"{prefix}{key.lower()}.", depth + 1)

@@ -150,7 +150,8 @@ def _columns(blocks: list[dict[bytes, pa.Array]]) -> dict[str, Column]:
 
 def read_pgn(source: Input, fingerprints: bool = False) -> Sheet:
     """The games in a PGN file."""
-    batches, blocks, lines, notes = [], [], [], []
+    blocks: list[dict[bytes, pa.Array]] = []
+    batches, lines, notes = [], [], []
     for scan in _scans(source):
         if len(blocks) == 256:
             batches.append(_columns(blocks))

@@ -5,10 +5,9 @@
 # %% auto #0
 __all__ = ['cell_text', 'needed_columns', 'table_sheet', 'frame_sheet']
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #574762b8
+# %% ../../../nbs/api/data/formats/tables.ipynb #0ee7576a
 import re
 from collections.abc import Mapping, Sequence
-from datetime import date, time, timedelta
 from typing import Any
 
 import numpy as np
@@ -26,13 +25,9 @@ def cell_text(value: Any) -> str:
     """A cell of a workbook, a frame or a JSON record, as text."""
     if isinstance(value, str):
         return value if value.isascii() else value.encode(errors="replace").decode()
-    if value is None or value is pd.NaT or value is pd.NA or value != value:
+    if isinstance(value, list | dict | np.ndarray) or pd.isna(value):
         return ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, date | time):
-        return value.isoformat().replace("T", " ")
-    return str(value) if isinstance(value, timedelta) or np.isscalar(value) else ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def needed_columns(header: Header, results: bool) -> list[int]:
@@ -106,8 +101,8 @@ def table_sheet(
         if sum(map(bool, texts)) == 1
     }
     titles |= {
-        int(row): "".join(column[row] for column in cells.values())
-        for row in np.flatnonzero(single)
+        row: "".join(column[row] for column in cells.values())
+        for row in np.flatnonzero(single).tolist()
     }
     _fill_from_sections(sheet, titles)
     spare = [at for at in cells if at not in header.roles.values() and at < len(header.headings)]

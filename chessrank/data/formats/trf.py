@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_trf']
 
-# %% ../../../nbs/api/data/formats/trf.ipynb #021b0223
+# %% ../../../nbs/api/data/formats/trf.ipynb #313b7c5b
 import re
 from contextlib import suppress
 from itertools import permutations
@@ -14,7 +14,7 @@ import numpy as np
 
 from ..dates import DAY, ONE_DAY, as_timestamps, read_day, read_times
 from ..errors import InputError
-from .crosstable import Entrant, Entry, chart_sheet, disagreement
+from .crosstable import Entrant, Entry, chart_sheet, disagreements
 from .files import Input, text_lines
 from ..names import tidy
 from ..records import BadCell, Sheet, constant, encode
@@ -39,7 +39,8 @@ def _entrant(line: int, text: str) -> Entrant | None:
 def _read_entrant(source: Input, line: int, text: str) -> tuple[int, Entrant]:
     shift = len(text[:47].encode()) - len(text[:47])
     in_bytes = text[: 47 - shift] + " " * shift + text[47 - shift :]
-    entrant = _entrant(line, text) or _entrant(line, in_bytes)
+    tries = [text, in_bytes, f"{text[:80]} {text[80:]}", text[:79] + text[80:]]  # or one column off
+    entrant = next(filter(None, (_entrant(line, columns) for columns in tries)), None)
     if not entrant or not text[4:8].strip().isdecimal():
         cause = "this player's line is cut short, or its columns are not where TRF puts them."
         raise InputError(f"{source.name}, line {line}: {cause}")
@@ -91,7 +92,8 @@ def _dates(
     return dates, "day" if listed else shared[0] if exact and shared else "none"
 
 # %% ../../../nbs/api/data/formats/trf.ipynb #97c2f628
-def _check(source: Input, entrants: dict[int, Entrant]) -> None:
+def _check(source: Input, entrants: dict[int, Entrant]) -> list[str]:
+    """Refuse a report that is incomplete, and return notes on games that it tells in two ways."""
     for entrant in entrants.values():
         for round_, entry in entrant.rounds.items():
             if entry.opponent and entry.opponent not in entrants and entry.result != "-":
@@ -99,13 +101,20 @@ def _check(source: Input, entrants: dict[int, Entrant]) -> None:
                     f"{source.name}, line {entrant.line}: round {round_} is against number "
                     f"{entry.opponent}, who has no line. Is the file cut short?"
                 )
-    if fault := disagreement(entrants):
-        raise InputError(
-            f"{source.name}, line {fault[0].line}: the opponent's line tells round {fault[1]} "
-            "differently. Is the file cut short, or edited by hand?"
+    last, notes = max(entrants, key=lambda number: entrants[number].line, default=0), []
+    for number, round_ in disagreements(entrants):
+        entrant = entrants[number]
+        fault = (
+            f"{source.name}, line {entrant.line}: the opponent's line contradicts round {round_}"
         )
+        if entrant.rounds[round_].opponent == last and round_ >= max(
+            entrants[last].rounds, default=0
+        ):
+            raise InputError(f"{fault}. Is the file cut short?")
+        notes.append(f"{fault}, so that game is not rated.")
     if not entrants:
         raise InputError(f"{source.name} has no players' lines (001). Is it cut short?")
+    return notes[:10]
 
 
 def read_trf(source: Input, date_order: str | None = None) -> Sheet:
@@ -123,8 +132,8 @@ def read_trf(source: Input, date_order: str | None = None) -> Sheet:
             )
             raise InputError(f"{source.name}, line {line}: {cause}")
     event, control, line_132 = (tidy(about.get(code, (0, ""))[1]) for code in ("012", "122", "132"))
-    _check(source, entrants)
     sheet = chart_sheet(source.name, "trf", entrants, event)
+    sheet.notes += _check(source, entrants)
     rounds = max(map(int, sheet["round"].texts), default=1)
     dates, precision = _dates(rounds, line_132, *_span(source, about, date_order))
     sheet.columns["date"] = sheet["round"].recode(lambda number: dates[int(number) - 1])

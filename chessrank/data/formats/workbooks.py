@@ -131,7 +131,7 @@ def read_workbook(
     return sheets
 
 # %% ../../../nbs/api/data/formats/workbooks.ipynb #60ee5647
-MAX_ROWS = 200_000_000
+MAX_ROWS = 100_000_000
 
 
 def read_parquet(source: Input, chosen: dict[str, str], results: bool = True) -> Sheet:
@@ -140,7 +140,8 @@ def read_parquet(source: Input, chosen: dict[str, str], results: bool = True) ->
 
     with ExitStack() as opened:
         try:
-            file = ParquetFile(seekable(source, opened))
+            stream = seekable(source, opened)
+            file = ParquetFile(stream, read_dictionary=ParquetFile(stream).schema.names)
             headings, rows = file.schema_arrow.names, file.metadata.num_rows
             if not (header := find_header([headings], chosen, results)):
                 raise no_header(source.name, [headings], chosen)
