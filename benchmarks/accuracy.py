@@ -35,12 +35,13 @@ CONTESTANTS = ["constant", *BASELINES, *OFFICIAL, *PEERS, "chessrank"]
 SLOW_PEERS = ["kickscore", "trueskillthroughtime"]
 READ_RATINGS = ["fide", "chessrank", *OFFICIAL]  # the others forecast the same with or without
 
-# Each peer's search starts from the best settings of an earlier one, times a factor. A probit
-# model counts a draw as more evidence than whr does, so it matches whr with a narrower prior.
-STARTS_FROM = {
-    "openskill": ("whr", 1.0),
-    "kickscore": ("whr", 0.75),
-    "trueskillthroughtime": ("kickscore", 1.0),
+# The other peers start from whr's best spread and drift, times these factors. A probit model with
+# draws counts a game as more evidence than whr does, so it matches whr with a narrower prior.
+# openskill has no smoothing and a clock of games, and wants far more drift.
+FROM_WHR = {
+    "openskill": (1.0, 3.0),
+    "kickscore": (0.75, 0.75),
+    "trueskillthroughtime": (0.75, 0.75),
 }
 
 
@@ -66,14 +67,17 @@ def entry_path(contest: str, name: str, evidence: str) -> Path:
 
 
 def peer_to_tune(contest: str, name: str):
-    earlier, factor = STARTS_FROM.get(name, (None, 1.0))
-    if earlier is None or not (path := entry_path(contest, earlier, "results")).exists():
+    if name not in FROM_WHR:
         return PEERS[name]()
-    best = pd.read_parquet(path).attrs["settings"][0]
-    return PEERS[name](spread=factor * best["spread"], drift=factor * best["drift"])
+    if not (path := entry_path(contest, "whr", "results")).exists():
+        raise SystemExit(f"{name} starts from whr's settings: run whr on {contest} first.")
+    best, (spread, drift) = pd.read_parquet(path).attrs["settings"][0], FROM_WHR[name]
+    return PEERS[name](spread=spread * best["spread"], drift=drift * best["drift"])
 
 
-def run_entry(contest: str, folds: list[Fold], name: str, evidence: str) -> pd.DataFrame:
+def run_entry(
+    contest: str, folds: list[Fold], name: str, evidence: str, budget: int | None
+) -> pd.DataFrame:
     """One contestant's forecasts for every fold, with its settings and time in `attrs`."""
     rules, parts, settings, trials, start = CONTESTS[contest], [], [], [], time.process_time()
     for fold in folds:
@@ -84,7 +88,8 @@ def run_entry(contest: str, folds: list[Fold], name: str, evidence: str) -> pd.D
         elif name not in PEERS:
             model = make_model(name, **({"metric": "deviance"} if name in BASELINES else {}))
         elif rules.retune_peers or not parts:
-            model, trials = tuned(peer_to_tune(contest, name), holdout(train, rules.months))
+            validation = holdout(train, rules.months)
+            model, trials = tuned(peer_to_tune(contest, name), validation, budget)
         parts.append(forecast_games(model, train, test)[[*CHANCES, "expected_score", "seen"]])
         if name in PEERS:
             settings.append({"spread": model.spread, "drift": model.drift} | model.curve._asdict())
@@ -156,6 +161,7 @@ def main() -> None:
     names = {"nargs": "*", "choices": CONTESTANTS, "metavar": "NAME"}
     parser.add_argument("--only", default=CONTESTANTS, help="run no other contestant", **names)
     parser.add_argument("--rerun", default=[], help="run these even if cached", **names)
+    parser.add_argument("--trials", type=int, help="validation fits for each peer that is run")
     options = parser.parse_args()
     if unknown := set(options.sets) - set(CONTESTS):
         parser.error(f"unknown set {unknown.pop()}; choose from {', '.join(CONTESTS)}")
@@ -168,7 +174,7 @@ def main() -> None:
             if name in options.rerun or (name in options.only and not path.exists()):
                 print(f"{contest}: {name} from {evidence}", file=sys.stderr, flush=True)
                 with atomic_output(path) as draft:
-                    run_entry(contest, folds, name, evidence).to_parquet(draft)
+                    run_entry(contest, folds, name, evidence, options.trials).to_parquet(draft)
         if any((CACHE / contest).glob("*.*.parquet")):
             table, facts = summarise(contest, folds)
             save_summary(contest, table, facts)

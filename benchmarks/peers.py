@@ -64,8 +64,8 @@ class Peer(Model):
     curve: Curve = Curve()
 
     package: ClassVar[str]
-    trials: ClassVar[int] = 12  # fits that tuning may spend
-    trial_iterations: ClassVar[int] = 1
+    trials: ClassVar[int] = 12  # validation fits that tuning spends by default
+    trial_iterations: ClassVar[int | None] = None  # where fewer than `iterations` rank trials alike
     ages: ClassVar[bool] = True  # whether variance grows with idle time
 
     @abstractmethod
@@ -130,11 +130,10 @@ class Whr(Peer):
 class Kickscore(Peer):
     """kickscore's win-draw-loss model, with a Wiener process from each player's first game."""
 
-    iterations: int = 20
+    iterations: int = 25
 
     package = "kickscore"
-    trials = 7
-    trial_iterations = 8
+    trials = 1
 
     def _rate(self, pool: Pool, spread: float, drift: float) -> Floats:
         import kickscore
@@ -150,7 +149,7 @@ class Kickscore(Peer):
                 model.add_item(player, kernel)
             teams = [[white, WHITE], [black]]
             model.observe(*teams[:: -1 if score == 0 else 1], t=day / YEAR, tie=score == 0.5)
-        model.fit(max_iter=self.iterations, lr=0.8)
+        model.fit(max_iter=self.iterations, lr=0.9)
         fitters = [model.item[p].fitter for p in range(len(pool.players))]
         return np.array([(f.ms[-1] * unit, f.vs[-1] * unit**2) for f in fitters])
 
@@ -159,11 +158,10 @@ class Kickscore(Peer):
 class ThroughTime(Peer):
     """TrueSkill Through Time, with White's advantage as a team mate who never changes."""
 
-    iterations: int = 4
+    iterations: int = 7
 
     package = "trueskillthroughtime"
-    trials = 6
-    trial_iterations = 1
+    trials = 1
 
     def _rate(self, pool: Pool, spread: float, drift: float) -> Floats:
         import trueskillthroughtime as ttt
@@ -196,7 +194,7 @@ class OpenSkill(Peer):
     """
 
     package = "openskill"
-    trials = 9
+    trials = 7
     ages = False
 
     def _rate(self, pool: Pool, spread: float, drift: float) -> Floats:
@@ -228,19 +226,25 @@ def best_curve(fitted: Peer, games: pd.DataFrame) -> tuple[float, Curve]:
     return best.fun / len(score), curve._replace(drawishness=drawishness)
 
 
-def tuned(peer: Peer, validation: Fold) -> tuple[Peer, list[dict[str, float]]]:
-    """The peer with the settings of least validation deviance, searched around its own; and
-    every trial."""
-    trials, candidates = [], []
+def tuned(
+    peer: Peer, validation: Fold, budget: int | None = None
+) -> tuple[Peer, list[dict[str, float]]]:
+    """The peer with the best settings and curve of `budget` validation fits, and every trial.
+
+    The search starts at the peer's own settings. Trials must run to near convergence: the level of
+    the active players settles last, so a fit cut short favours far too narrow a spread.
+    """
+    budget, trials, candidates = budget or peer.trials, [], []
 
     def loss(shift: Floats) -> float:
         spread, drift = (np.exp(shift) * [peer.spread, peer.drift]).tolist()
-        trial = clone(peer, spread=spread, drift=drift, iterations=peer.trial_iterations)
+        iterations = peer.trial_iterations or peer.iterations
+        trial = clone(peer, spread=spread, drift=drift, iterations=iterations)
         deviance, curve = best_curve(trial.fit(validation.train), validation.test)
         trials.append({"spread": spread, "drift": drift, "deviance": deviance})
         candidates.append(clone(peer, spread=spread, drift=drift, curve=curve))
         return deviance
 
-    options = {"maxfev": peer.trials, "initial_tr_radius": 0.6, "final_tr_radius": 0.1}
+    options = {"maxfev": budget, "initial_tr_radius": 0.6, "final_tr_radius": 0.1}
     minimize(loss, np.zeros(2), method="COBYQA", bounds=[(-3, 3)] * 2, options=options)
     return candidates[np.argmin([trial["deviance"] for trial in trials])], trials

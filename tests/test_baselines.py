@@ -197,6 +197,7 @@ def test_a_bad_setting_is_named(games, settings):
     [
         ("elo", {}, 0.678),
         ("elopp", {"regularisation": 0.77, "gamma": 2, "white_advantage": 0.2 / Q}, 0.695),
+        ("elopp", {}, 0.695),
         ("glicko2", {}, 0.678),
         ("stephenson", {}, 0.678),
     ],
