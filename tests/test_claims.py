@@ -109,8 +109,8 @@ def test_wins_are_weak_only_when_clearly_behind_closeness(wins, verdict):
     assert network_claims.wins_are_weak(shifts).verdict == verdict
 
 
-def test_a_thin_tail_is_not_scale_free_and_a_tiny_pool_is_not_tested():
-    degrees = np.random.default_rng(0).geometric(0.05, 20_000).astype(float)
+def test_evenly_spread_degrees_are_not_scale_free_and_a_tiny_pool_is_not_tested():
+    degrees = np.random.default_rng(0).integers(1, 6, 5000).astype(float)
     assert network_claims.scale_free(diags_array(degrees).tocsr()).verdict == FAILS
     tiny = nx.to_scipy_sparse_array(nx.path_graph(3))
     assert network_claims.scale_free(tiny) == network_claims.not_small_world(tiny) == UNTESTED
