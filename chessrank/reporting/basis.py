@@ -97,12 +97,15 @@ def group_notes(table: pd.DataFrame) -> list[str]:
     return notes
 
 # %% ../../nbs/api/reporting/basis.ipynb #cf441ff0
-_TOP = 50
+_TOP, _SEARCHED = 50, 3000
 
 
 def name_notes(table: pd.DataFrame, games: pd.DataFrame) -> list[str]:
     """Names near the top that may be split."""
     top = table["player"].head(_TOP)
+    if len(table) > _SEARCHED:
+        strong = pd.concat([top, table.nlargest(_SEARCHED, "rating")["player"]])
+        games = games[games["white"].isin(strong) & games["black"].isin(strong)]
     suggested = {} if games.attrs.get("simulated") else suggest_merges(games, among=top)
     place = dict(zip(top, range(_TOP), strict=False))
     pairs = [(short, full) for short, fuller in suggested.items() for full in fuller]

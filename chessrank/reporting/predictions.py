@@ -5,7 +5,9 @@
 # %% auto #0
 __all__ = ['predictions', 'kaggle_submission']
 
-# %% ../../nbs/api/reporting/predictions.ipynb #94ad5839
+# %% ../../nbs/api/reporting/predictions.ipynb #0b6d5051
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -21,7 +23,11 @@ _NAMES_LOOKED_UP = 5
 def _newcomer_notes(newcomers: list[str], known: pd.Index) -> list[str]:
     notes = [f"Players with no earlier game, forecast as newcomers: {len(newcomers):,}."]
     for name in [name for name in newcomers if not name.isdigit()][:_NAMES_LOOKED_UP]:
-        if near := near_matches(name, known, most=2):
+        ends = [re.escape(end) for word in name.split() for end in (word[:3], word[-3:])]
+        alike = (
+            known[known.str.contains("|".join(ends), case=False)] if len(known) > 2000 else known
+        )
+        if near := near_matches(name, alike, most=2):
             notes.append(f"{name!r} is new. Did you mean {' or '.join(map(repr, near))}?")
     return notes if newcomers else []
 

@@ -1,0 +1,259 @@
+"""The commands, end to end, in this process."""
+
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import chessrank
+from chessrank.arguments import COMMANDS
+from chessrank.cli import main
+
+CHANCES = ["p_white", "p_draw", "p_black"]
+PEOPLE = {"Sim01": "Müller, Anna", "Sim02": "Okafor, Ben", "Sim03": "=1+1", "Sim04": "<b>x</b>"}
+ANNA, BEN = PEOPLE["Sim01"], PEOPLE["Sim02"]
+
+
+@pytest.fixture(scope="module")
+def games():
+    games = chessrank.simulate(600).games.replace(PEOPLE)
+    result = games.score.map({1: "1-0", 0.5: "1/2-1/2", 0: "0-1"})
+    return games.assign(date=games.time.dt.strftime("%Y-%m-%d"), result=result)[
+        ["date", "white", "black", "result", "event", "round"]
+    ]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch, games):
+    monkeypatch.chdir(tmp_path)
+    games.to_csv("games.csv", index=False)
+    return tmp_path
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command that must work, and return what it printed."""
+
+    def run(*words):
+        status, printed = main(list(words)), capsys.readouterr()
+        assert status == 0, printed.err
+        return printed.out
+
+    return run
+
+
+@pytest.fixture
+def table(run):
+    return lambda *words: pd.read_csv(io.StringIO(run(*words, "--out", "-")))
+
+
+def write(name, *rows):
+    pd.DataFrame(rows[1:], columns=rows[0]).to_csv(name, index=False)
+    return name
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_is_a_function_and_takes_the_reading_options(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    text = capsys.readouterr().out
+    assert "--chess-variant" in text and "--ignore-official-ratings" in text
+    assert callable(getattr(chessrank, command))
+
+
+def test_rate_lists_everybody_and_says_what_the_list_rests_on(run, games):
+    text, names = run("rate", "games.csv"), {*games.white, *games.black}
+    assert all(name in text for name in names)
+    assert f"600 games among {len(names)} players, {games.date.min()} to {games.date.max()}" in text
+    run("rate", "games.csv", "--out", "list.csv")
+    written, returned = pd.read_csv("list.csv"), chessrank.rate("games.csv")
+    assert list(written.columns[:5]) == ["rank", "player", "rating", "deviation", "games"]
+    assert set(written.player) == names - {"=1+1"} | {"'=1+1"}
+    np.testing.assert_allclose(written.rating, returned.rating, atol=0.01)
+
+
+def test_simulated_games_are_labelled(run):
+    assert "simulated" in run("rate", "demo:200", "--model", "elo")
+    assert "simulated" in run("forecast", "demo:200", "--model", "elo", "--match", "Sim01", "Sim02")
+
+
+def test_as_of_sees_no_later_result_name_or_rating(table, games):
+    cut = games.date[400]
+    early, late = games[games.date <= cut], games[games.date > cut]
+    early.to_csv("early.csv", index=False)
+    respelled = late.replace({ANNA: "GM Anna Muller"}).assign(white_elo=2700, black_elo=1100)
+    vague = late.head(1).assign(date=cut[:4])  # may have been played after the cut
+    pd.concat([early, *[respelled] * 5, vague]).to_csv("all.csv", index=False)
+    pd.testing.assert_frame_equal(
+        table("rate", "all.csv", "--as-of", cut), table("rate", "early.csv")
+    )
+
+
+def test_engine_options(table):
+    rng, rows = np.random.default_rng(0), [("date", "white", "black", "result")]
+    for day, name, edge, count in [
+        (1, "Fish 1", 0.7, 300),
+        (2, "Fish 2", 0.8, 300),
+        (3, "Fish 3", 0.5, 2),
+    ]:
+        for game in range(count):
+            won = rng.random() < edge if count > 2 else game == 0
+            pair = (name, "Base") if game % 2 else ("Base", name)
+            rows.append((f"2024-01-0{day}", *pair, "1-0" if won == game % 2 else "0-1"))
+    command = "rate", write("engines.csv", *rows), "--constant", "--anchor", "base=3000"
+    alone, related = (table(*command, *more).set_index("player") for more in ([], ["--latest"]))
+    assert alone.rating["Base"] == pytest.approx(3000) and alone.deviation["Base"] == 0
+    assert alone.low["Fish 2"] < 3000 + 400 * np.log10(4) < alone.high["Fish 2"]
+    assert related.rating["Fish 3"] > alone.rating["Fish 3"] + 30
+    assert list(related.reason[["Fish 1", "Fish 2"]]) == ["older version"] * 2
+    assert table(*command[:3], "--average", "0").rating.mean() == pytest.approx(0, abs=0.01)
+
+
+def test_predict_keeps_the_rows_and_marks_newcomers(table, run):
+    rows = [(BEN, "anna muller"), ("Okafor, Benn", ANNA), ("New", "Newer"), (BEN, ANNA)]
+    command = "predict", "games.csv", "--pairings", write("next.csv", ("White", "Black"), *rows)
+    forecast = table(*command)
+    assert list(forecast.white) == [row[0] for row in rows]
+    assert list(forecast.newcomer.fillna("")) == ["", "white", "both", ""]
+    np.testing.assert_allclose(forecast[CHANCES].sum(axis=1), 1)
+    pair = table("predict", "games.csv", "--white", "Ben Okafor", "--black", ANNA)
+    np.testing.assert_allclose(forecast.expected_score[[0, 3]], pair.expected_score[0])
+    assert "Did you mean 'Okafor, Ben'" in run(*command)
+
+
+def test_a_kaggle_submission_is_the_test_file_with_scores(table):
+    header = "Month #", "White Player #", "Black Player #", "Score"
+    write("training_data.csv", header, (1, 7, 12, 1), (2, 12, 7, 0), (2, 3, 7, 0.5))
+    write("test_data.csv", header, (4, 12, 7, None), (3, 7, 99, None))
+    command = "predict", "training_data.csv", "--pairings", "test_data.csv", "--use-pairings"
+    submission = table(*command, "--kaggle")
+    pd.testing.assert_frame_equal(submission.iloc[:, :3], pd.read_csv("test_data.csv").iloc[:, :3])
+    assert list(submission.Score) == list(table(*command).expected_score)
+
+
+def test_a_one_game_match_is_the_forecast_of_that_game(table):
+    game = table("predict", "games.csv", "--white", ANNA, "--black", BEN).iloc[0]
+    odds = table("forecast", "games.csv", "--match", ANNA, BEN, "--games", "1").set_index("player")
+    simulated = [odds.p_outright[ANNA], odds.p_tied[ANNA], odds.p_outright[BEN]]
+    np.testing.assert_allclose(simulated, list(game[CHANCES]), atol=0.006)
+
+
+def test_games_played_count_once_wherever_they_are_given(table, games):
+    rows = [
+        ("2030-01-01", ANNA, BEN, "1-0", "Cup", 1),
+        ("2030-01-02", "Debut", ANNA, "0-1", "Cup", 2),
+    ]
+    write("cup.csv", games.columns, *rows)
+    apart = table("forecast", "games.csv", "--round-robin", "--played", "cup.csv")
+    assert apart.set_index("player").points.to_dict() == {ANNA: 2, BEN: 0, "Debut": 0}
+    assert list(apart.p_win) == [1, 0, 0]
+    for how in (["--played", "cup.csv"], ["--played-event", "cup"]):
+        together = table("forecast", "games.csv", "cup.csv", "--round-robin", *how)
+        pd.testing.assert_frame_equal(together, apart)
+
+
+def test_a_knockout_takes_byes_and_declared_newcomers(table):
+    odds = table("forecast", "games.csv", "--knockout", ANNA, BEN, "New", "--newcomer", "New")
+    assert odds.set_index("player").p_final[ANNA] == 1 and odds.p_win.sum() == pytest.approx(1)
+    assert odds.p_win.min() > 0.01
+
+
+def test_a_saved_fit_answers_as_its_games_do(table, run, folder):
+    fresh = table("rate", "games.csv", "--save", "club.chessrank")
+    pd.testing.assert_frame_equal(table("rate", "club.chessrank"), fresh)
+    for command, *options in [
+        ("predict", "--white", "anna muller", "--black", BEN),
+        ("forecast", "--match", ANNA, BEN),
+    ]:
+        saved, direct = (table(command, name, *options) for name in ("club.chessrank", "games.csv"))
+        pd.testing.assert_frame_equal(saved, direct, atol=1e-3)
+    assert run("report", "club.chessrank", "--out", "site").strip() == str(
+        Path("site", "index.html")
+    )
+    assert json.loads(run("check", "club.chessrank", "--json"))["games"] == 600
+
+
+def test_update_counts_each_game_once(table, run, games, folder):
+    games[:570].to_csv("old.csv", index=False)
+    games[500:].replace({BEN: "Ben Okafor"}).to_csv("new.csv", index=False)
+    run("rate", "old.csv", "--save", "fit")
+    old = (folder / "fit").read_bytes()
+    assert "600" in run("update", "fit", "new.csv", "--save", "copy")
+    assert (folder / "fit").read_bytes() == old
+    assert "600" in run("update", "fit", "new.csv")
+    once = (folder / "fit").read_bytes()
+    assert (
+        "600" in run("update", "fit", "new.csv", "old.csv")
+        and (folder / "fit").read_bytes() == once
+    )
+    updated, refitted = (table("rate", name).set_index("player") for name in ("fit", "games.csv"))
+    assert updated.games.to_dict() == refitted.games.to_dict()
+    assert (updated.rating - refitted.rating).std() < 10
+
+
+def test_python_calls_leave_the_callers_model_and_frame_alone(games):
+    frame = games[:570].copy()
+    model = chessrank.fit(frame)
+    before = model.ratings()
+    assert len(chessrank.update(model, games).pool_) == 600
+    assert model.ratings().equals(before) and frame.equals(games[:570])
+
+
+def test_check_and_backtest(run, table, games):
+    found = json.loads(run("check", "games.csv", "--json"))
+    assert (found["games"], found["draws"]) == (600, (games.result == "1/2-1/2").sum())
+    assert "600" in run("check", "games.csv")
+    command = "backtest", "games.csv", "--model", "constant", "--model", "elo", "--folds", "2"
+    assert list(table(*command).model) == ["elo", "constant"]
+    assert "deviance less elo's" in run(*command)
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        ("rate missing.pgn", "missing.pgn"),
+        ("rate bad.csv", "bad.csv, line 3"),
+        ("rate games.csv --model glicko", "Did you mean 'glicko2'"),
+        ("rate games.csv --model elo --set kk=20", "Did you mean 'k'"),
+        ("rate games.csv --model elo --set k=high", "k cannot be 'high'"),
+        ("rate games.csv --model elo --constant", "chessrank or bradley-terry"),
+        ("rate games.csv --anchor Okafor=2000", "Did you mean 'Okafor, Ben'"),
+        ("rate games.csv --as-of 1900", "no games"),
+        ("rate games.csv --out list.doc", ".xlsx"),
+        ("rate games.csv --out ./games.csv", "also an input"),
+        ("rate games.csv --save games.csv", "also an input"),
+        ("rate games.csv --save a.csv --out a.csv", "both"),
+        ("rate games.csv --model elo --out games.csv/list.csv", "games.csv"),
+        ("rate fit.chessrank --model elo", "already made"),
+        ("rate fit.chessrank --as-of 2015", "later games"),
+        ("rate fit.chessrank games.csv", "chessrank update"),
+        ("rate cut.chessrank", "cut.chessrank"),
+        ("predict games.csv --white Okafor --black Sim05", "Did you mean 'Okafor, Ben'"),
+        ("predict games.csv --white Sim05", "both white and black"),
+        ("predict games.csv --pairings next.csv --out next.csv", "also an input"),
+        ("forecast games.csv --match Sim05 sim05", "twice"),
+        ("forecast games.csv --round-robin Sim05", "2 to 512"),
+        ("forecast games.csv --round-robin --played-event nowhere", "Unknown event"),
+        ("report games.csv --out games.csv", "needs a folder"),
+        ("update games.csv games.csv", "not a saved fit"),
+    ],
+)
+def test_bad_input_gets_a_message_and_changes_nothing(words, message, capsys, folder):
+    write(
+        "bad.csv",
+        ("date", "white", "black", "result"),
+        ("2024-01-01", *"AB1"),
+        ("2024-01-01", *"AB7"),
+    )
+    write("next.csv", ("white", "black"), (ANNA, BEN))
+    if ".chessrank" in words:
+        chessrank.fit("demo:100", save="fit.chessrank")
+        (folder / "cut.chessrank").write_bytes((folder / "fit.chessrank").read_bytes()[:900])
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert main([*words.split(), "--quiet"]) == 1
+    printed = capsys.readouterr()
+    assert message in printed.err and not printed.out
+    assert before == {path: path.read_bytes() for path in folder.iterdir()}
