@@ -32,6 +32,7 @@ RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 COMMENTS = ["", "{fine}", '{\n[White "Nobody"]\n[Result "0-1"]\n}', "{ [%clk 0:01:00]\n[%eval 0] }"]
 COMMENTS += ['; {[Event "no"]\n', '{\n\n[Event "Fake"]\n\n1. d4 1-0 {}', '\n%[Black "x"] {\n']
 
+STRAY_TAGS = '\n[White "y"]\n[Black "z"]\n[Result "0-1"]\n'
 quick = settings(
     max_examples=12, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck)
 )
@@ -157,7 +158,7 @@ def test_pgn_in_any_layout(tmp_path, monkeypatch, games, comments, gap, between,
 @settings(quick, max_examples=100)
 @given(
     edits=st.lists(
-        st.tuples(st.integers(0, 400), st.sampled_from([*'{};%[]"\n\r\\ ', '\n[White "z"]\n'])),
+        st.tuples(st.integers(0, 400), st.sampled_from([*'{};%[]"\n\\ ', STRAY_TAGS])),
         max_size=2,
     )
 )

@@ -100,7 +100,7 @@ def _details(found: Findings) -> Iterator[str]:
     skipped, ratings = found["skipped"], found["official_ratings"]
     yield from _section(
         f"Skipped: {_many(sum(skipped.values()), 'game')}",
-        [f"{count:,} {_REASONS[reason]}" for reason, count in skipped.items()],
+        [f"{_REASONS[reason]}: {count:,}" for reason, count in skipped.items()],
         most=len(_REASONS),
     )
     merges = [

@@ -5,13 +5,15 @@
 # %% auto #0
 __all__ = ['Directory', 'directory_of', 'resolver', 'resolve_names']
 
-# %% ../../nbs/api/data/directory.ipynb #6baea53e
+# %% ../../nbs/api/data/directory.ipynb #00fda31a
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 
 import pandas as pd
 
 from .aliases import Aliases
-from .names import KEYS, tidy
+from .names import KEYS, tidy, widest_keys
 
 # %% ../../nbs/api/data/directory.ipynb #9bd2b2bc
 class Directory:
@@ -27,18 +29,20 @@ class Directory:
         self.names = dict.fromkeys(names)
         self._by_id = {fide_id: name for name, fide_id in self.ids.items()}
         self._spellings = spellings or {}
-        self._indexes: dict[int, dict[str, list[str]]] = {}
 
-    def _index(self, level: int) -> dict[str, list[str]]:
-        if level not in self._indexes:
-            index = self._indexes[level] = {}
-            for name in self.names:
-                bare = name.removesuffix(f" ({self.ids.get(name)})")
-                for key in {
-                    KEYS[level](text) for text in (name, bare, *self._spellings.get(name, ()))
-                }:
-                    index.setdefault(key, []).append(name)
-        return self._indexes[level]
+    def _texts(self, name: str) -> set[str]:
+        return {name, name.removesuffix(f" ({self.ids.get(name)})"), *self._spellings.get(name, ())}
+
+    @cached_property
+    def _index(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for name in self.names:
+            for text in (
+                self._texts(name) if name in self.ids or name in self._spellings else [name]
+            ):
+                for key in widest_keys(text):
+                    index[key].append(name)
+        return dict(index)
 
     def find(self, name: str, fide_id: str = "") -> str | None:
         """The known player's name, or `None` if nobody fits or several do."""
@@ -46,9 +50,13 @@ class Directory:
             return name
         if fide_id in self._by_id:
             return self._by_id[fide_id]
-        for level, key_of in enumerate(KEYS):
-            found = self._index(level).get(key, []) if (key := key_of(name)) else []
-            if found := [other for other in found if not (fide_id and other in self.ids)]:
+        alike = {other for key in widest_keys(name) for other in self._index.get(key, ())}
+        alike = {other for other in alike if not (fide_id and other in self.ids)}
+        for key_of in KEYS if alike else ():
+            key = key_of(name)
+            if found := [
+                other for other in alike if key and key in map(key_of, self._texts(other))
+            ]:
                 return found[0] if len(found) == 1 else None
         return None
 

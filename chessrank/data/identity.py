@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Players', 'identify']
 
-# %% ../../nbs/api/data/identity.ipynb #75bf8ca0
+# %% ../../nbs/api/data/identity.ipynb #7a84e87d
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from .aliases import Aliases
 from .directory import Directory
 from .errors import InputError
 from .games import Ints
-from .names import KEYS, TITLES, joined_key, person_words, plain_key, unaccented
+from .names import KEYS, TITLES, person_words, plain_key, unaccented, widest_keys
 from .records import Column, pairs
 
 # %% ../../nbs/api/data/identity.ipynb #511f332b
@@ -80,9 +80,7 @@ def _families(names: list[str], ids: list[str]) -> Ints:
     groups = _Groups(len(names))
     first: dict[str, int] = {}
     for entry, name in enumerate(names):
-        words = person_words(name)
-        loose = " ".join(sorted(words))
-        for key in (plain_key(name), loose, joined_key(name, words), ids[entry]):
+        for key in (*widest_keys(name), ids[entry]):
             if key and (other := first.setdefault(key, entry)) != entry:
                 groups.join(entry, other)
     return groups.roots()
@@ -117,7 +115,7 @@ def _split(
 
 # %% ../../nbs/api/data/identity.ipynb #438208dd
 def _kept_apart(
-    codes: Ints, family: Ints, names: list[str], ids: list[str], aliases: Aliases
+    codes: NDArray[Any], family: Ints, names: list[str], ids: list[str], aliases: Aliases
 ) -> dict[int, set[int]]:
     """For each entry, those in its family that it played or that the alias file tells from it."""
     white, black = codes.reshape(2, -1)
@@ -213,6 +211,7 @@ def identify(
 
     Names that are `settled` are players already, and only the aliases can join them.
     """
+    codes: NDArray[Any]
     if any(fide_ids.texts):
         codes, names, ids = pairs(spellings, fide_ids)
         ids = _believed_ids(names, ids)
@@ -237,6 +236,10 @@ def identify(
     }
     spellings_of = {shown[number]: texts for number, texts in spelled.items()}
     players = Players(
-        player[codes], shown, shown_ids, spellings_of, sorted((a, b) for a, b in alike if a < b)
+        player.astype(np.int32)[codes],
+        shown,
+        shown_ids,
+        spellings_of,
+        sorted((a, b) for a, b in alike if a < b),
     )
     return _apply_aliases(players, aliases) if aliases.same else players

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['TITLES', 'KEYS', 'printable', 'tidy', 'is_nameless', 'is_bye', 'plain_key', 'unaccented', 'person_words',
-           'written_key', 'loose_key', 'joined_key']
+           'written_key', 'loose_key', 'joined_key', 'widest_keys']
 
 # %% ../../nbs/api/data/names.ipynb #11343631
 import re
@@ -109,6 +109,12 @@ def joined_key(name: str, words: list[str] | None = None) -> str:
     if len(words) < 2 or min(map(len, words[words[0] in ("o", "d") :])) < 2:
         return ""
     return "".join(words)
+
+
+def widest_keys(name: str) -> set[str]:
+    """Keys of which two names share one if any of `KEYS` agrees."""
+    words = person_words(name)
+    return {plain_key(name), " ".join(sorted(words)), joined_key(name, words)} - {""}
 
 
 KEYS: tuple[Callable[[str], str], ...] = (str, plain_key, written_key, loose_key, joined_key)

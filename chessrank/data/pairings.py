@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Known', 'load_pairings', 'add_games']
 
-# %% ../../nbs/api/data/pairings.ipynb #f790c2f8
+# %% ../../nbs/api/data/pairings.ipynb #2721c974
 import logging
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ import pandas as pd
 
 from .aliases import read_aliases
 from .assembly import COLUMNS, as_frame, with_extras
-from .dates import PRECISIONS
+from .dates import PRECISIONS, time_bounds
 from .directory import Directory, directory_of, resolver
 from .duplicates import repeated
 from .errors import InputError
@@ -142,6 +142,15 @@ def _own_variant(games: pd.DataFrame, gathered: Gathered) -> None:
         ] = Outcome.VARIANT
 
 
+def _rivals(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """The old games that a new one could be a copy of."""
+    earliest = time_bounds(new)[0]
+    if is_dated(old["time"]) and earliest.notna().all():
+        since = pd.Timestamp(earliest.min().year, 1, 1)
+        old = old[(old["time"] >= since) | (old["date_precision"] == "none")]
+    return old[old["white"].isin(new["white"].unique()) & old["black"].isin(new["black"].unique())]
+
+
 def add_games(games: pd.DataFrame, source: Source, **options: Any) -> Reading:
     """The `games`, followed by those in `source` that are not among them already."""
     chosen = read_options(**options)
@@ -156,9 +165,7 @@ def add_games(games: pd.DataFrame, source: Source, **options: Any) -> Reading:
         **{side: reading.games[side].map(names) for side in ("white", "black")}
     )
     old, new = _on_one_timeline(games, new, gathered.label)
-    rivals = old[
-        old["white"].isin(new["white"].unique()) & old["black"].isin(new["black"].unique())
-    ]
+    rivals = _rivals(old, new)
     file = np.repeat([0, 1], [len(rivals), len(new)])
     copies = repeated(
         pd.concat([rivals, new], ignore_index=True), file, sizes=[len(old), len(new)]

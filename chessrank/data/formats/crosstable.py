@@ -99,7 +99,8 @@ def _entry(cell: str) -> Entry | None:
 
 def _position(headings: Sequence[str], pattern: str | re.Pattern[str]) -> int | None:
     return next(
-        (at for at, heading in enumerate(headings) if re.fullmatch(pattern, tidy(heading))), None
+        (at for at, heading in enumerate(headings[:200]) if re.fullmatch(pattern, tidy(heading))),
+        None,
     )
 
 

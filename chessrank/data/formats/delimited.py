@@ -35,7 +35,7 @@ def _first_rows(lines: list[str], separator: str) -> list[list[str]]:
         rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error:
         return []
-    return [row if len(row) <= MAX_COLUMNS else [] for row in rows]
+    return [row[:MAX_COLUMNS] for row in rows]
 
 
 def _rows(source: Input, separator: str) -> Iterator[tuple[int, list[str], bool]]:

@@ -6,7 +6,7 @@
 __all__ = ['BLOCK_BYTES', 'MAX_LINE_BYTES', 'MAX_NESTING', 'MAX_EXPANSION', 'FREE_EXPANSION_BYTES', 'Input', 'seekable', 'unpack',
            'files_in', 'open_path', 'text_blocks', 'text_start', 'text_lines']
 
-# %% ../../../nbs/api/data/formats/files.ipynb #3ff457b2
+# %% ../../../nbs/api/data/formats/files.ipynb #b70f2f07
 import bz2
 import codecs
 import gzip
@@ -18,6 +18,7 @@ import sys
 import tarfile
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -160,6 +161,10 @@ def unpack(source: Input, depth: int = 0) -> Iterator[Input]:
     for magic, unpacker in _UNPACKERS.items():
         if re.match(magic, head):
             inner = replace(source, opener=partial(_decompressed, source, unpacker))
+            if (
+                source.limit < 8 * FREE_EXPANSION_BYTES
+            ):  # a small file is measured before it is parsed
+                deque(inner.chunks(), maxlen=0)
             yield from unpack(inner, depth + 1)
             return
     zipped = head.startswith((b"PK\x03\x04", b"PK\x05\x06"))

@@ -29,7 +29,7 @@ class Scan(NamedTuple):
 
 # %% ../../../nbs/api/data/formats/pgn_scan.ipynb #ec3238db
 _TOKEN = re.compile(
-    rb'\[[ \t]*(\w{1,60})[ \t]*"((?:[^"\\\r\n]|\\.){0,4000}+|[^\r\n]{0,1000}?)"[ \t]*\]'
+    rb'\[[ \t]*(\w{1,60})[ \t]*"((?:[^"\\\r\n]|\\.){0,4000}+|[^\r\n\[]{0,1000}?)"[ \t]*\]'
     rb'|(?<![^\r\n])\[[^%\r\n][^\r\n]{0,1000}"\](?=[\r\n])'  # a malformed tag
     rb"|\{[^}]*\}?|;[^\r\n]*|(?<![^\r\n])%[^\r\n]*"
 )
@@ -50,6 +50,7 @@ def _games(text: bytes) -> list[_Game]:
         in_movetext |= bool(text[position : token.start()].strip())
         position = token.end()
         if not token[1]:
+            in_movetext = in_movetext or (token[0][:1] in b"{;" and _is_whole(games[-1], b"result"))
             continue
         name = token[1].lower()
         if in_movetext or (name in _ROSTER and name in games[-1].tags and _is_whole(games[-1])):
@@ -58,8 +59,8 @@ def _games(text: bytes) -> list[_Game]:
     return games
 
 
-def _is_whole(game: _Game) -> bool:
-    return b"white" in game.tags and b"black" in game.tags
+def _is_whole(game: _Game, *also: bytes) -> bool:
+    return game.tags.keys() >= {b"white", b"black", *also}
 
 
 def _line_ends(text: bytes, start: int, end: int) -> int:
