@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['log', 'PARTS', 'ChessRank']
 
-# %% ../../nbs/api/models/chessrank.ipynb #581f92d7
+# %% ../../nbs/api/models/chessrank.ipynb #6e49ff27
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -19,8 +19,9 @@ from ..data.games import Floats, as_games, days, is_dated, months
 from ..data.pool import Pool, make_pool
 from ..evaluation.model import Model
 from .dynamic.listing import Listing
+from .dynamic.namesakes import families
 from .dynamic.official import official_ratings
-from .dynamic.plan import Plan, fold_cuts, make_plan
+from .dynamic.plan import Plan, fold_cuts, make_plan, serial_algebra
 from .dynamic.prior import Settings
 from .dynamic.regression import breadth
 from .dynamic.schedule import Schedule
@@ -54,7 +55,6 @@ def _starting_point(
         "opponent_spread": True,
         "opponent_pull": True,
         "official_noise": plan.official is not None,
-        "official_slope": plan.official is not None,
         "version_step": (plan.predecessor >= 0).any(),
     }
     learned = [name for name, used in useful.items() if used and name not in given]
@@ -139,7 +139,9 @@ class ChessRank(Model):
         if len(pool) > 100_000:
             log.info("Learning the settings")
         start, names = _starting_point(plan, self.settings or {}, self.without)
-        self._walk(plan, Progress(*learn_settings(plan, start, names)), pairings)
+        with serial_algebra():
+            done = Progress(*learn_settings(plan, start, names))
+        self._walk(plan, done, pairings)
 
     def _walk(self, plan: Plan, done: Progress, pairings: pd.DataFrame | None = None) -> None:
         pool = plan.pool
@@ -148,9 +150,10 @@ class ChessRank(Model):
         pairings = None if pairings is None or pairings.empty else pairings
         horizon = None if pairings is None else float(np.ptp(days(pairings["time"])))
         cuts = [] if "second_stage" in self.without else fold_cuts(pool)
-        posterior, progress = walk(plan, cuts, done, horizon)
+        with serial_algebra():
+            posterior, progress = walk(plan, cuts, done, horizon)
         self.pool_, self.plan_, self.progress_ = pool, plan, progress
-        self.settings_, self.snapshot_ = progress.settings, progress.snapshots[len(pool)]
+        self.settings_, self.snapshot_ = progress.tuned.settings, progress.snapshots[len(pool)]
         self.schedule_: Schedule | None = None
         if pairings is not None:
             named = pd.Index(pd.concat([pairings["white"], pairings["black"]]))
@@ -163,7 +166,7 @@ class ChessRank(Model):
         else:
             self.second_stage_ = untrained(self._terms(pool.games[:1]))
         self.listing_ = Listing(
-            posterior, self.snapshot_, self.second_stage_, self.schedule_, self.seed
+            posterior, progress.tuned, self.snapshot_, self.second_stage_, self.schedule_, self.seed
         )
         self.scale_ = self.listing_.scale
 
@@ -181,7 +184,8 @@ class ChessRank(Model):
         time, sides = days(pairings["time"]) / DAYS_PER_YEAR, []
         for colour, ratings in zip(("white", "black"), official_ratings(pairings), strict=True):
             players = self._codes(self._stand_ins(pairings[colour]))
-            sides.append(traits_on_the_day(self.snapshot_, players, time, ratings))
+            family = families(pairings[colour]) if self.snapshot_.families else None
+            sides.append(traits_on_the_day(self.snapshot_, players, time, ratings, family))
             if self.schedule_ is not None:
                 scheduled = self.scheduled_.get_indexer(pairings[colour])
                 sides[-1] |= self.schedule_.traits(scheduled, months(pairings["time"]))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Listing']
 
-# %% ../../../nbs/api/models/dynamic/listing.ipynb #20682ea5
+# %% ../../../nbs/api/models/dynamic/listing.ipynb #8d4f6f2f
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,6 +24,7 @@ from .stacking import SecondStage, combine
 from .terms import rating_terms
 from .timeline import DAYS_PER_YEAR
 from .traits import Snapshot, Traits, traits_on_the_day
+from .tuning import Tuned, sensitivities
 from .uncertainty import covariance_columns, spell_variances
 
 # %% ../../../nbs/api/models/dynamic/listing.ipynb #eb381afb
@@ -40,6 +41,7 @@ class Listing:
     """A fit's ratings. The deviations take some work, which is done when they are first needed."""
 
     posterior: Posterior
+    tuned: Tuned
     snapshot: Snapshot
     second_stage: SecondStage
     schedule: Schedule | None
@@ -79,31 +81,45 @@ class Listing:
         logits, rows = combine(self.second_stage.rating, terms), np.array(list(terms.values()))
         zero = CENTRE - ELO_PER_LOGIT * logits.mean()
         if not self.centred:
-            listed = self._official / self.snapshot.official_slope
+            listed = self._official
             weight = np.isfinite(listed) * (np.expm1(terms["games_this_year"]).clip(0, 10) + 1e-6)
             offset = np.average(np.nan_to_num(listed - logits), weights=weight)
             zero = self.snapshot.official_zero + ELO_PER_LOGIT * offset
         return logits, float(zero), (rows - rows.mean(axis=1, keepdims=True)).T
 
     @cached_property
-    def _stretch(self) -> float:
-        """How many Elo points the list moves for one unit of the first stage's strength."""
-        of_rating = self.second_stage.rating
-        return ELO_PER_LOGIT * max(of_rating["strength"], 1.0)
+    def _kept(self) -> Floats:
+        """The share of each player's first-stage deviation that their official rating leaves."""
+        if self.centred:
+            return np.ones(len(self._official))
+        of, doubt = self.second_stage.rating, self._terms(self.posterior.timeline.now)["doubt"]
+        gain = of["official_gap"] + of["small_official_gap"] + of["doubt*official_gap"] * doubt
+        return np.sqrt(1 - np.clip(gain, 0, 0.7) * np.isfinite(self._official))
+
+    @cached_property
+    def _from_settings(self) -> Floats:
+        """For each spell, how it moves with each of some independent doubts about the settings."""
+        timeline = self.posterior.timeline
+        if not self.tuned.learned:
+            return np.zeros((len(timeline), 0))
+        moves = sensitivities(self.posterior, self.tuned.learned)[:, : len(timeline)].T
+        moves = moves - self.centred * moves[timeline.latest[:-1]].mean(axis=0)
+        return moves @ np.linalg.cholesky(self.tuned.covariance)
 
     @cached_property
     def _variances(self) -> tuple[Floats, Floats]:
         whole, inherited = spell_variances(self.posterior, self.centred, self.seed)
         terms, timeline = self._now[2], self.posterior.timeline
         second = np.sum(terms @ self.second_stage.rating_covariance * terms, axis=1)
-        whole = self._stretch**2 * whole + ELO_PER_LOGIT**2 * second[timeline.player]
-        return whole, self._stretch**2 * inherited
+        kept = self._kept[timeline.player] ** 2
+        whole = kept * (whole + np.sum(self._from_settings**2, axis=1)) + second[timeline.player]
+        return ELO_PER_LOGIT**2 * whole, ELO_PER_LOGIT**2 * kept * inherited
 
     def _drift(self, time: float) -> Floats:
         """The variance added between each player's last spell and `time`."""
         traits = self.snapshot.traits
         away = np.maximum(time - traits["last_played"][:-1], 0)
-        return self._stretch**2 * away * traits["drift_rate"][:-1]
+        return ELO_PER_LOGIT**2 * away * traits["drift_rate"][:-1]
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -122,10 +138,13 @@ class Listing:
     def covariance(self, rows: Ints, columns: Ints) -> Floats:
         """The covariance of these players' ratings, in Elo points squared."""
         first = covariance_columns(self.posterior, columns, self.centred)[rows]
-        terms = self._now[2]
+        terms, moves = self._now[2], self._from_settings[self.posterior.timeline.latest[:-1]]
         second = terms[rows] @ self.second_stage.rating_covariance @ terms[columns].T
         drift = (rows[:, None] == columns) * self._drift(self.posterior.timeline.now)[columns]
-        return self._stretch**2 * first + ELO_PER_LOGIT**2 * second + drift
+        first = (
+            (first + moves[rows] @ moves[columns].T) * self._kept[rows, None] * self._kept[columns]
+        )
+        return ELO_PER_LOGIT**2 * (first + second) + drift
 
     @cached_property
     def _curves(self) -> Floats:
@@ -133,7 +152,7 @@ class Listing:
         timeline, strengths = self.posterior.timeline, self.posterior.x
         last = strengths[timeline.latest[timeline.player]]
         rating = self.table["rating"].to_numpy()[timeline.player]
-        return rating + self._stretch * (strengths[: len(timeline)] - last)
+        return rating + ELO_PER_LOGIT * (strengths[: len(timeline)] - last)
 
     def history(self, players: Ints) -> pd.DataFrame:
         """These players' careers, one row a spell."""
@@ -164,7 +183,7 @@ class Listing:
         since, until = np.abs(time - timeline.time[before]), np.abs(timeline.time[after] - time)
         share = np.where(before == after, 0, since / (since + until + 1e-12))
         rate = drift_rate(self.posterior.settings, self.posterior.design.youth[after])
-        rate *= self._stretch**2 * (self.snapshot.traits["drift_rate"][:-1] > 0)
+        rate *= ELO_PER_LOGIT**2 * (self.snapshot.traits["drift_rate"][:-1] > 0)
         curves, variances = self._curves, self._variances[0]
         rating = (1 - share) * curves[before] + share * curves[after]
         variance = (1 - share) * (variances[before] + rate * since) + share * variances[after]

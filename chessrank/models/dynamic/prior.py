@@ -28,7 +28,6 @@ class Settings:
     opponent_spread: float = 110.0  # how far a player lies from the mean of many opponents
     opponent_pull: float = 1.0  # ratio: the share of that mean that carries over
     official_noise: float = 70.0  # the error of an official rating
-    official_slope: float = 1.0  # ratio: our points for one official point
     version_step: float = 50.0  # how far a version lies from its predecessor
 
 
@@ -47,8 +46,8 @@ class Design(NamedTuple):
 
     timeline: Timeline
     youth: Floats  # 1 at a true debut, fading over three years
-    career: Floats  # F
-    activity: Floats  # Z
+    career: Floats  # F, a row for each term
+    activity: Floats  # Z, likewise
     keep: Floats  # how much of the moving average crosses the gap before the spell
     weight: Floats  # a, for a unit opponent spread
     pull: Floats  # rho, for a unit opponent pull
@@ -80,19 +79,15 @@ def make_design(
     pull = distinct / (distinct + 1.5)
     activity = [np.ones(len(games)), 1 - pull, np.log(lifetime) - 3, np.log(games) - 1]
     weight = games / nearby * np.sqrt(distinct / (distinct + 12)) * (nearby / lifetime) ** 0.3
-    career = (stage - stage.take(timeline.previous, axis=1)).T.copy()
+    career = stage - stage.take(timeline.previous, axis=1)
     ties = _family_ties(timeline, predecessor)
-    return Design(
-        timeline, youth, career, np.column_stack(activity), keep, weight, pull, official, ties
-    )
+    return Design(timeline, youth, career, np.array(activity), keep, weight, pull, official, ties)
 
 # %% ../../../nbs/api/models/dynamic/prior.ipynb #cf2c4e85
 class Prior(NamedTuple):
-    """The prior as plain arrays, for the compiled kernel."""
+    """The prior at given settings, as arrays over the spells."""
 
-    white: Spells
-    black: Spells
-    previous: Spells
+    timeline: Timeline
     stiffness: Floats  # precision of the step into each spell
     career: Floats
     keep: Floats
@@ -111,7 +106,7 @@ def drift_rate(settings: Settings, youth: Floats) -> Floats:
 
 
 def make_prior(design: Design, settings: Settings) -> Prior:
-    """The prior at given settings."""
+    """Scale a design by the settings."""
     timeline, size = design.timeline, len(design.timeline)
     step = timeline.gap * drift_rate(settings, design.youth) + timeline.debut
     shared = [0.3, 0.2, 0.2, 0.5, 1.0, 0.2, 0.2]  # deviations of White, beta and gamma
@@ -121,11 +116,9 @@ def make_prior(design: Design, settings: Settings) -> Prior:
         fresh = np.sqrt(np.minimum(timeline.gap + timeline.debut, 1))
         precision = design.official.belief * fresh / variance_of(settings.official_noise)
         anchor[:size] += precision
-        target[:size] = precision * design.official.level * settings.official_slope
+        target[:size] = precision * design.official.level
     return Prior(
-        white=timeline.white,
-        black=timeline.black,
-        previous=timeline.previous,
+        timeline=timeline,
         stiffness=~timeline.debut / step,
         career=design.career,
         keep=design.keep,
@@ -138,55 +131,57 @@ def make_prior(design: Design, settings: Settings) -> Prior:
         tie_precision=1 / variance_of(settings.version_step),
     )
 
-# %% ../../../nbs/api/models/dynamic/prior.ipynb #d50d8042
-@njit(cache=True, nogil=True, fastmath=True)
-def precision_times(prior: Prior, curvature: Floats, x: Floats) -> Floats:
-    """The prior's precision matrix, plus the games' curvature, times `x`."""
-    white, black, previous, keep = prior.white, prior.black, prior.previous, prior.keep
-    career, activity, weight, pull = prior.career, prior.activity, prior.weight, prior.pull
-    size, gamma_at = len(previous), 1 + CAREER_TERMS
-    shared, by_shared = x[size:].copy(), np.zeros(SHARED)
-    out, opposing, past = prior.anchor * x, np.zeros(size), np.zeros(size)
-    by_white = 0.0
+# %% ../../../nbs/api/models/dynamic/prior.ipynb #a699479d
+@njit(cache=True, nogil=True)
+def _add_games(white: Spells, black: Spells, curvature: Floats, x: Floats, out: Floats) -> Floats:
+    """Add the games' part of the product to `out`, and return each spell's opposing total."""
+    size = len(x) - SHARED
+    opposing, advantage, by_advantage = np.zeros(size), x[size], 0.0
     for game in range(len(white)):
         w, b = white[game], black[game]
-        force = curvature[game] * (x[w] - x[b] + shared[0])
+        of_white, of_black = x[w], x[b]
+        force = curvature[game] * (of_white - of_black + advantage)
         out[w] += force
         out[b] -= force
-        by_white += force
-        opposing[w] += x[b]
-        opposing[b] += x[w]
+        by_advantage += force
+        opposing[w] += of_black
+        opposing[b] += of_white
+    out[size] += by_advantage
+    return opposing
+
+
+@njit(cache=True, nogil=True)
+def _add_steps(previous: Spells, stiffness: Floats, career: Floats, x: Floats, out: Floats) -> None:
+    """Add the careers' part of the product to `out`."""
+    size = len(previous)
+    practice, youth, by_practice, by_youth = x[size + 1], x[size + 2], 0.0, 0.0
     for n in range(size):
-        step, residual = x[n] - x[previous[n]], x[n] - pull[n] * opposing[n]
-        for k in range(CAREER_TERMS):
-            step -= career[n, k] * shared[1 + k]
-        for k in range(ACTIVITY_TERMS):
-            residual -= activity[n, k] * shared[gamma_at + k]
-        force = prior.stiffness[n] * step
+        before, played, aged = previous[n], career[0, n], career[1, n]
+        force = stiffness[n] * (x[n] - x[before] - played * practice - aged * youth)
         out[n] += force
-        out[previous[n]] -= force
-        for k in range(CAREER_TERMS):
-            by_shared[1 + k] -= career[n, k] * force
-        past[n] = weight[n] * residual + keep[n] * past[previous[n]]
-        opposing[n] = 0.0
-    future = reaction = opposing  # reused: each entry is read as the one, then set as the other
-    for n in range(size - 1, -1, -1):
-        both = past[n] + future[n]
-        future[previous[n]] += keep[n] * (both - keep[n] * past[previous[n]])
-        force = weight[n] * both
-        out[n] += force
-        for k in range(ACTIVITY_TERMS):
-            by_shared[gamma_at + k] -= activity[n, k] * force
-        reaction[n] = pull[n] * force
-    for game in range(len(white)):
-        out[white[game]] -= reaction[black[game]]
-        out[black[game]] -= reaction[white[game]]
-    for tie in range(prior.ties.shape[1]):
-        heir, elder = prior.ties[0, tie], prior.ties[1, tie]
-        force = prior.tie_precision * (x[heir] - x[elder])
-        out[heir] += force
-        out[elder] -= force
-    by_shared[0] = by_white
-    for k in range(SHARED):
-        out[size + k] += by_shared[k]
+        out[before] -= force
+        by_practice += played * force
+        by_youth += aged * force
+    out[size + 1] -= by_practice
+    out[size + 2] -= by_youth
+
+# %% ../../../nbs/api/models/dynamic/prior.ipynb #d50d8042
+def precision_times(prior: Prior, curvature: Floats, x: Floats) -> Floats:
+    """The prior's precision matrix, plus the games' curvature, times `x`."""
+    timeline, out = prior.timeline, prior.anchor * x
+    _add_steps(timeline.previous, prior.stiffness, prior.career, x, out)
+    residual = _add_games(timeline.white, timeline.black, curvature, x, out)
+    residual *= prior.pull
+    residual += x[-ACTIVITY_TERMS:] @ prior.activity
+    np.subtract(x[:-SHARED], residual, out=residual)
+    residual *= prior.weight
+    force = timeline.smooth(residual, prior.keep)
+    force *= prior.weight
+    out[:-SHARED] += force
+    out[-ACTIVITY_TERMS:] -= prior.activity @ force
+    force *= prior.pull
+    out[:-SHARED] -= timeline.opponents(force)
+    if prior.ties.size:
+        tension = prior.tie_precision * (x[prior.ties[0]] - x[prior.ties[1]])
+        np.add.at(out, prior.ties, [tension, -tension])
     return out

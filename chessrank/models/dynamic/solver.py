@@ -42,10 +42,9 @@ def log_odds(timeline: Timeline, x: Floats) -> Floats:
     return x.take(timeline.white) - x.take(timeline.black) + x[len(timeline)]
 
 
-def _objective(
-    timeline: Timeline, prior: Prior, weights: Floats, x: Floats
-) -> tuple[float, Floats, Floats]:
+def _objective(prior: Prior, weights: Floats, x: Floats) -> tuple[float, Floats, Floats]:
     """The negative log posterior, its gradient, and each game's curvature."""
+    timeline = prior.timeline
     odds = np.clip(log_odds(timeline, x), -500, 500)
     total = 1 + np.exp(-odds)
     expected = 1 / total
@@ -87,22 +86,23 @@ def _substitute(vector: Floats, previous: Spells, gain: Floats, inverse: Floats)
 class Hessian:
     """The posterior's precision matrix at one point: products with it, and solves."""
 
-    def __init__(self, timeline: Timeline, prior: Prior) -> None:
-        self.timeline, self.prior, size = timeline, prior, len(timeline)
+    def __init__(self, prior: Prior) -> None:
+        timeline, size = prior.timeline, len(prior.timeline)
+        self.timeline, self.prior = timeline, prior
         likeness = prior.weight * timeline.smooth(prior.weight, prior.keep)
         tied = prior.tie_precision * np.bincount(prior.ties.ravel(), minlength=size)
         self.own = prior.anchor[:size] + likeness + tied
         self._reaction = timeline.opponents((prior.weight * prior.pull) ** 2)
         self._shared = np.diag(prior.anchor[size:])
-        split = SHARED - prior.activity.shape[1]
-        self._shared[1:split, 1:split] += (prior.career.T * prior.stiffness) @ prior.career
-        self._shared[split:, split:] += (prior.activity.T * likeness) @ prior.activity
+        split = SHARED - len(prior.activity)
+        self._shared[1:split, 1:split] += (prior.career * prior.stiffness) @ prior.career.T
+        self._shared[split:, split:] += (prior.activity * likeness) @ prior.activity.T
 
     def bend(self, curvature: Floats) -> None:
         """Move to a point where the games have this curvature."""
         self.curvature = curvature
         information = self.own + self._reaction + self.timeline.total(curvature, curvature)
-        self.factors = _factor(information, self.prior.previous, self.prior.stiffness)
+        self.factors = _factor(information, self.timeline.previous, self.prior.stiffness)
         shared = self._shared.copy()
         shared[0, 0] += curvature.sum()
         self._shared_inverse = np.linalg.inv(shared)
@@ -111,12 +111,12 @@ class Hessian:
         """Each spell's variance with the opponents held fixed, or given each one's information."""
         gain, inverse = self.factors
         if information is not None:
-            gain, inverse = _factor(information, self.prior.previous, self.prior.stiffness)
+            gain, inverse = _factor(information, self.timeline.previous, self.prior.stiffness)
         return self.timeline.carry(inverse, gain**2, forward=False)
 
     def precondition(self, vector: Floats) -> Floats:
         """Solve each career on its own."""
-        out = _substitute(vector, self.prior.previous, *self.factors)
+        out = _substitute(vector, self.timeline.previous, *self.factors)
         out[-SHARED:] = self._shared_inverse @ vector[-SHARED:]
         return out
 
@@ -173,9 +173,9 @@ def find_mode(
 ) -> Posterior:
     """Fit the strengths. An infinite tolerance takes `start` as the answer."""
     timeline, prior = design.timeline, make_prior(design, settings)
-    weights, hessian = game_weights(timeline), Hessian(timeline, prior)
+    weights, hessian = game_weights(timeline), Hessian(prior)
     x = np.zeros(len(prior.anchor)) if start is None else extend(start, timeline)
-    value, gradient, curvature = _objective(timeline, prior, weights, x)
+    value, gradient, curvature = _objective(prior, weights, x)
     largest = np.inf
     for _ in range(most_steps):
         hessian.bend(curvature)
@@ -184,7 +184,7 @@ def find_mode(
         step = hessian.solve(-gradient, 0.1)
         largest, slope = np.abs(step).max(), gradient @ step
         for length in 0.5 ** np.arange(40):
-            trial = _objective(timeline, prior, weights, x + length * step)
+            trial = _objective(prior, weights, x + length * step)
             if trial[0] <= value + 1e-4 * length * slope + 1e-12 * abs(value):
                 break
         x, (value, gradient, curvature) = x + length * step, trial

@@ -35,6 +35,7 @@ def rating_terms(side: Traits) -> Traits:
     terms |= {name: side[name] for name in ADJUSTMENTS if name in side}
     terms |= {name: side[name] for name in side if name.startswith(("later_", "month_"))}
     terms |= {f"doubt*{name}": side["doubt"] * side[name] for name in WHEN_IN_DOUBT if name in side}
+    terms |= {"namesake": side["namesake"], "namesake_gap": side["namesake_gap"]}
     terms["young*idle"] = side["young"] * side["idle"]
     if "official_gap" in side:
         terms["small_official_gap"] = np.tanh(2 * side["official_gap"]) / 2
@@ -59,6 +60,7 @@ def pair_terms(snapshot: Snapshot, white: Traits, black: Traits) -> Terms:
     shared = {"level": np.tanh(level / 2), "doubt": doubt, "draw_habit": both["draw_habit"]}
     sharpness = shared | {
         "new": both["new"],
+        "namesake": both["namesake"],
         "both_in_doubt": white["doubt"] * black["doubt"],
         "idle": both["idle"],
         "gap": np.tanh(np.abs(white["level"] - black["level"]) / 2) - 0.4,
@@ -94,9 +96,14 @@ def closeness_terms(gap: Floats, advantage: Floats, level: Floats) -> Traits:
         "level*lean_squared": level * lean**2,
     }
 
-# %% ../../../nbs/api/models/dynamic/terms.ipynb #356ec4bd
+# %% ../../../nbs/api/models/dynamic/terms.ipynb #e5db4d7c
 PRIOR_MEANS: dict[str, dict[str, float]] = {
-    "rating": {"strength": 1, "doubt*official_gap": 0.7, "new*official_gap": 0.3},
+    "rating": {
+        "strength": 1,
+        "doubt*official_gap": 0.7,
+        "new*official_gap": 0.3,
+        "namesake_gap": 0.5,
+    },
     "sharpness": {"doubt": -0.25, "listed_doubt": 0.15},
     "white": {"base": 1, "recent": 0.3},
     "draw": {"base": 1, "draw_habit": 0.9},

@@ -114,7 +114,10 @@ class Timeline:
 
     def smooth(self, values: Floats, keep: Floats) -> Floats:
         """Faded sums over both the earlier and the later spells of each career."""
-        return self.carry(values, keep) + self.carry(values, keep, forward=False) - values
+        total = self.carry(values, keep)
+        total += self.carry(values, keep, forward=False)
+        total -= values
+        return total
 
     @cached_property
     def score(self) -> Floats:

@@ -5,14 +5,17 @@
 # %% auto #0
 __all__ = ['Traits', 'Snapshot', 'take_snapshot', 'traits_on_the_day']
 
-# %% ../../../nbs/api/models/dynamic/traits.ipynb #60235da3
+# %% ../../../nbs/api/models/dynamic/traits.ipynb #42cf6cb6
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ...data.games import Floats, Ints
 from ...evaluation.draws import fit_drawishness
 from ...evaluation.model import ELO_PER_LOGIT
+from .namesakes import family_strengths
+from .official import Official
 from .plan import Plan, cut_before
 from .prior import drift_rate
 from .regression import logistic
@@ -27,16 +30,11 @@ class Snapshot:
     """Everything needed to forecast from one cut."""
 
     traits: Traits
-    level: float  # the first stage's strength of a typical active player; traits count from it
     white_advantage: float
     recent_white: float  # how much more White has been scoring lately, in log odds
     log_drawishness: float
-    official_zero: float  # the official rating that stands at `level`
-    official_slope: float
-
-    def from_official(self, ratings: Floats) -> Floats:
-        """Official ratings on the scale of the `strength` trait."""
-        return (ratings - self.official_zero) / ELO_PER_LOGIT * self.official_slope
+    official_zero: float  # the official rating of a player whose `strength` trait is zero
+    families: dict[str, float]  # the strength of each family of versions
 
 # %% ../../../nbs/api/models/dynamic/traits.ipynb #30b7bdfd
 class _Careers:
@@ -129,11 +127,9 @@ def _draws(careers: _Careers, strengths: Floats, expected: Floats) -> Traits:
 
 # %% ../../../nbs/api/models/dynamic/traits.ipynb #4ab01a26
 def _official(
-    careers: _Careers, posterior: Posterior, ratings: Floats, white: float, level: float
+    careers: _Careers, official: Official, ratings: Floats, white: float, level: float
 ) -> Traits:
-    timeline, official = careers.timeline, posterior.design.official
-    assert official is not None
-    listed = official.level * posterior.settings.official_slope - level
+    timeline, listed = careers.timeline, official.level - level
     believed = np.flatnonzero(official.belief > 0.5)
     last = np.full(len(timeline.latest), -1)
     np.maximum.at(last, timeline.player[believed], believed)
@@ -173,36 +169,49 @@ def take_snapshot(plan: Plan, posterior: Posterior) -> Snapshot:
 
     assumed = posterior.hessian.prior.anchor[size]
     white = posterior.x[size] + 0.16 * assumed / (assumed + posterior.hessian.curvature.sum())
-    if plan.official is not None:
-        traits |= _official(careers, posterior, plan.official, white, level)
+    official = posterior.design.official
+    if plan.official is not None and official is not None:
+        weight = official.belief * timeline.games * np.exp(careers.ago / -2)
+        level = float(weight @ (official.level - strengths) / (weight.sum() + 1e-99))
+        traits |= _official(careers, official, plan.official, white, level)
     recent = surprise[cut_before(plan.pool, max(len(surprise) - 2000, 0)) :]
+    lately = timeline.per_player(np.sqrt(timeline.games) * np.exp(-np.minimum(careers.ago, 50)))
     sample = slice(None, None, 1 + len(expected) // 20_000)
     return Snapshot(
         traits=traits,
-        level=level,
         white_advantage=float(white),
         recent_white=float(5 * recent.sum() / (len(recent) + 1000)),
         log_drawishness=float(np.log(fit_drawishness(expected[sample], timeline.score[sample]))),
-        official_zero=plan.centre + level * ELO_PER_LOGIT / settings.official_slope,
-        official_slope=settings.official_slope,
+        official_zero=plan.centre + level * ELO_PER_LOGIT,
+        families=family_strengths(plan.family, traits["strength"][:-1], lately[:-1]),
     )
 
 # %% ../../../nbs/api/models/dynamic/traits.ipynb #1e224a9e
-def traits_on_the_day(snapshot: Snapshot, players: Ints, time: Floats, ratings: Floats) -> Traits:
+def traits_on_the_day(
+    snapshot: Snapshot,
+    players: Ints,
+    time: Floats,
+    ratings: Floats,
+    family: pd.Series | None = None,
+) -> Traits:
     """The traits of one side of each pairing, given its time in years and official rating."""
     side = {name: values[players] for name, values in snapshot.traits.items()}
     away = np.maximum(time - side["last_played"], 0)
     side["variance"] = side["variance"] + away * side["drift_rate"]
     side["idle"] = np.log1p(2 * away) * (side["drift_rate"] > 0)
     side["doubt"] = doubt = side["variance"] / (side["variance"] + 0.4)
-    side["level"], side["listed"] = side["strength"], np.zeros(len(players))
+    kin = np.nan if family is None else family.map(snapshot.families).to_numpy(float)
+    side["namesake"] = side["new"] * ~np.isnan(kin)
+    side["namesake_gap"] = side["new"] * np.nan_to_num(kin - side["strength"])
+    side["level"], side["listed"] = side["strength"] + side["namesake_gap"], np.zeros(len(players))
     if "official" in side:
-        printed = snapshot.from_official(ratings)
+        printed = (ratings - snapshot.official_zero) / ELO_PER_LOGIT
         fresh = np.abs(printed - side["strength"]) < 3 + 12 * doubt**2 + 4 * side["new"]
         current = np.where(fresh, printed, side["official"])
         side["listed"], side["unrated"] = 1.0 * fresh, 1.0 * np.isnan(current)
         side["official_gap"] = np.nan_to_num(current - side["strength"])
         side["official_rise"] = np.tanh(np.nan_to_num(current - side["official"]))
         side["official_trend"] = np.tanh(np.nan_to_num(current - side["official_mean"]))
-        side["level"] = side["strength"] + doubt * side["official_gap"]
+        side["namesake_gap"] *= 1 - 0.8 * fresh
+        side["level"] = side["strength"] + side["namesake_gap"] + doubt * side["official_gap"]
     return side

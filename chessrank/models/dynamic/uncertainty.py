@@ -40,11 +40,11 @@ def hessian_noise(posterior: Posterior, rng: np.random.Generator) -> Floats:
     game, step = pushes(posterior.hessian.curvature), pushes(prior.stiffness)
     likeness = prior.weight * timeline.carry(pushes(1 - prior.keep**2), prior.keep)
     tie, noise = pushes(np.full(prior.ties.shape[1], prior.tie_precision)), pushes(prior.anchor)
-    noise[:size] += timeline.total(game, -game) + step - np.bincount(prior.previous, step, size)
+    noise[:size] += timeline.total(game, -game) + step - np.bincount(timeline.previous, step, size)
     noise[:size] += likeness - timeline.opponents(prior.pull * likeness)
     noise[:size] += np.bincount(prior.ties.ravel(), np.append(tie, -tie), size)
     noise[-SHARED:] += np.concatenate(
-        [[game.sum()], -step @ prior.career, -likeness @ prior.activity]
+        [[game.sum()], -prior.career @ step, -prior.activity @ likeness]
     )
     return noise
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Fold', 'forecast_fold', 'Progress', 'walk', 'renumbered', 'training_games']
 
-# %% ../../../nbs/api/models/dynamic/walk.ipynb #aa3c6b6e
+# %% ../../../nbs/api/models/dynamic/walk.ipynb #46e6d30d
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -14,13 +14,13 @@ import numpy as np
 
 from ...data.games import Floats
 from .plan import Plan, in_threads
-from .prior import Settings
 from .regression import independence
 from .schedule import Schedule
 from .solver import Posterior, find_mode
 from .terms import Terms, pair_terms
 from .timeline import DAYS_PER_YEAR
 from .traits import Snapshot, take_snapshot, traits_on_the_day
+from .tuning import Tuned
 
 # %% ../../../nbs/api/models/dynamic/walk.ipynb #3fd1fa22
 class Fold(NamedTuple):
@@ -37,8 +37,10 @@ def forecast_fold(
     pool, rows = plan.pool, slice(start, end)
     time = pool.days[rows] / DAYS_PER_YEAR
     ratings = np.full((2, end - start), np.nan) if plan.official is None else plan.official[:, rows]
-    white = traits_on_the_day(snapshot, pool.white[rows], time, ratings[0])
-    black = traits_on_the_day(snapshot, pool.black[rows], time, ratings[1])
+    white, black = (
+        traits_on_the_day(snapshot, players, time, printed, plan.family.take(players))
+        for players, printed in zip((pool.white[rows], pool.black[rows]), ratings, strict=True)
+    )
     if horizon is not None:
         reach = int(np.searchsorted(pool.days, pool.days[start] + horizon + 0.5))
         ahead = slice(start, max(end, reach))
@@ -55,7 +57,7 @@ def forecast_fold(
 class Progress:
     """The reusable work of a pass. Every key is a cut."""
 
-    settings: Settings
+    tuned: Tuned
     solutions: dict[int, Floats] = field(default_factory=dict)
     snapshots: dict[int, Snapshot] = field(default_factory=dict)
     folds: dict[int, Fold] = field(default_factory=dict)
@@ -84,7 +86,7 @@ def walk(
             if snapshot is None or cut == end:
                 tolerance = np.inf if snapshot else 0.002 if cut == end else 0.1
                 start = _latest_before(solutions, cut)
-                posterior = find_mode(plan.design(cut), done.settings, start, tolerance)
+                posterior = find_mode(plan.design(cut), done.tuned.settings, start, tolerance)
                 solutions[cut], snapshot = posterior.x, snapshot or take_snapshot(plan, posterior)
             if cut == end:
                 final.append(posterior)
@@ -97,7 +99,7 @@ def walk(
     half = (len(stops) + 1) // 2
     in_threads(advance, [stops[:half], stops[half:]], end)
     kept = {cut: snapshots[cut] for cut in (*cuts[-1:], end)}
-    return final[0], Progress(done.settings, {end: final[0].x}, kept, dict(sorted(folds.items())))
+    return final[0], Progress(done.tuned, {end: final[0].x}, kept, dict(sorted(folds.items())))
 
 # %% ../../../nbs/api/models/dynamic/walk.ipynb #e81cb390
 def renumbered(done: Progress, old_numbers: np.ndarray) -> Progress:
