@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FILTERS', 'FitOptions', 'model_name', 'new_model', 'Job', 'saved_path', 'open_job']
 
-# %% ../nbs/api/fitting.ipynb #fea78e4b
+# %% ../nbs/api/fitting.ipynb #841d1f2f
 import logging
 from collections.abc import Mapping, Sequence
 from copy import deepcopy

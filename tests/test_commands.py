@@ -113,7 +113,7 @@ def test_engine_options(table):
 
 
 def test_predict_keeps_the_rows_and_marks_newcomers(table, run):
-    rows = [(BEN, "anna muller"), ("Okafor, Benn", ANNA), ("New", "Newer"), (BEN, ANNA)]
+    rows = [(BEN, "anna muller"), ("Okafor, Benn", ANNA), ("New", "BYE"), (BEN, ANNA)]
     command = "predict", "games.csv", "--pairings", write("next.csv", ("White", "Black"), *rows)
     forecast = table(*command)
     assert list(forecast.white) == [row[0] for row in rows]
@@ -121,7 +121,8 @@ def test_predict_keeps_the_rows_and_marks_newcomers(table, run):
     np.testing.assert_allclose(forecast[CHANCES].sum(axis=1), 1)
     pair = table("predict", "games.csv", "--white", "Ben Okafor", "--black", ANNA)
     np.testing.assert_allclose(forecast.expected_score[[0, 3]], pair.expected_score[0])
-    assert "Did you mean 'Okafor, Ben'" in run(*command)
+    text = run(*command)
+    assert "Did you mean 'Okafor, Ben'" in text and "bye, or one player twice: 1" in text
 
 
 def test_a_kaggle_submission_is_the_test_file_with_scores(table):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['predictions', 'kaggle_submission']
 
-# %% ../../nbs/api/reporting/predictions.ipynb #0b6d5051
+# %% ../../nbs/api/reporting/predictions.ipynb #60069a51
 import re
 
 import numpy as np
@@ -13,6 +13,7 @@ import pandas as pd
 
 from ..data.errors import InputError, near_matches
 from ..data.games import is_dated
+from ..data.names import is_bye
 from ..evaluation.model import Model
 from .rating_list import pool_groups
 
@@ -45,6 +46,11 @@ def predictions(model: Model, pairings: pd.DataFrame) -> pd.DataFrame:
     )
     newcomers = list(dict.fromkeys(pairings[["white", "black"]].to_numpy()[new.T]))
     table.attrs = {"notes": _newcomer_notes(newcomers, model.pool_.players)}
+    byes = pairings[["white", "black"]].isin([name for name in newcomers if is_bye(name)])
+    if unreal := (byes.any(axis=1) | (pairings["white"] == pairings["black"])).sum():
+        table.attrs["notes"].append(
+            f"Rows with a bye, or one player twice: {unreal:,}. Their forecasts mean nothing."
+        )
     if across := table["separate_groups"].sum():
         table.attrs["notes"].append(
             f"Pairings between groups that have never met: {across:,}. "
