@@ -55,7 +55,8 @@ def best_setting(
         rival = 0 if claimed else 1
         lead = losses.iloc[rival] - losses.iloc[claimed]
         best, second = (value_label(losses.index[i]) for i in (0, claimed or 1))
-        texts.append(f"{name}: {best} is best, {abs(lead):.4f} ahead of {second}")
+        margin = f"{abs(lead):.4f}" if abs(lead) >= 1e-4 else "under 0.0001"
+        texts.append(f"{name}: {best} is best, {margin} ahead of {second}")
         verdicts.append(HOLDS if not claimed else FAILS if lead < -CLOSE else UNCLEAR)
     return Finding("; ".join(texts) + ".", _worst(verdicts)) if texts else UNTESTED
 

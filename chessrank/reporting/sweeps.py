@@ -66,7 +66,8 @@ def plot_stage(axes: Axes, stage: pd.DataFrame) -> None:
     place, ticks = pd.factorize(settings[along])
     stage, others = stage.assign(place=place), settings.drop(columns=along)
     if len(others.columns):
-        for values, rows in others.groupby(list(others.columns), sort=False):
+        lines = others.groupby(list(others.columns), sort=False)
+        for values, rows in sorted(lines, key=lambda line: -len(line[1])):
             axes.plot("place", "loss", "o-", data=stage.loc[rows.index], label=", ".join(values))
     else:
         style = "o-" if numeric[along] else "o"
