@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['INTERRUPTED', 'PIPE_CLOSED', 'main']
 
-# %% ../nbs/api/cli.ipynb #8d659190
+# %% ../nbs/api/cli.ipynb #33248183
 import io
 import json
 import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -128,8 +129,8 @@ def _interruptible() -> Iterator[None]:
         hook(details)
 
     hook, sys.unraisablehook = sys.unraisablehook, unraisable
-    handler = signal.getsignal(signal.SIGINT)
-    if handler is signal.default_int_handler:  # a job in the background may ignore the signal
+    usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler  # and not ignored
+    if listening := usual and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, interrupt)
     try:
         yield
@@ -139,7 +140,8 @@ def _interruptible() -> Iterator[None]:
         raise
     finally:
         sys.unraisablehook = hook
-        signal.signal(signal.SIGINT, handler)
+        if listening:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # %% ../nbs/api/cli.ipynb #e0c5a0c3
 def _fail(message: str, status: int = 1) -> int:
