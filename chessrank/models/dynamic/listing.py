@@ -88,13 +88,16 @@ class Listing:
         return logits, float(zero), (rows - rows.mean(axis=1, keepdims=True)).T
 
     @cached_property
-    def _kept(self) -> Floats:
-        """The share of each player's first-stage deviation that their official rating leaves."""
+    def _widening(self) -> Floats:
+        """The factor on each player's first-stage deviation."""
+        hessian, timeline = self.posterior.hessian, self.posterior.timeline
+        looser = hessian.career_variance(hessian.information - 0.4 * hessian.likeness)
+        ratio = (looser / hessian.career_variance())[timeline.latest[:-1]]
         if self.centred:
-            return np.ones(len(self._official))
-        of, doubt = self.second_stage.rating, self._terms(self.posterior.timeline.now)["doubt"]
+            return np.sqrt(ratio)
+        of, doubt = self.second_stage.rating, self._terms(timeline.now)["doubt"]
         gain = of["official_gap"] + of["small_official_gap"] + of["doubt*official_gap"] * doubt
-        return np.sqrt(1 - np.clip(gain, 0, 0.7) * np.isfinite(self._official))
+        return np.sqrt(ratio * (1 - np.clip(gain, 0, 0.7) * np.isfinite(self._official)))
 
     @cached_property
     def _from_settings(self) -> Floats:
@@ -111,9 +114,9 @@ class Listing:
         whole, inherited = spell_variances(self.posterior, self.centred, self.seed)
         terms, timeline = self._now[2], self.posterior.timeline
         second = np.sum(terms @ self.second_stage.rating_covariance * terms, axis=1)
-        kept = self._kept[timeline.player] ** 2
-        whole = kept * (whole + np.sum(self._from_settings**2, axis=1)) + second[timeline.player]
-        return ELO_PER_LOGIT**2 * whole, ELO_PER_LOGIT**2 * kept * inherited
+        factor = self._widening[timeline.player] ** 2
+        whole = factor * (whole + np.sum(self._from_settings**2, axis=1)) + second[timeline.player]
+        return ELO_PER_LOGIT**2 * whole, ELO_PER_LOGIT**2 * factor * inherited
 
     def _drift(self, time: float) -> Floats:
         """The variance added between each player's last spell and `time`."""
@@ -141,8 +144,8 @@ class Listing:
         terms, moves = self._now[2], self._from_settings[self.posterior.timeline.latest[:-1]]
         second = terms[rows] @ self.second_stage.rating_covariance @ terms[columns].T
         drift = (rows[:, None] == columns) * self._drift(self.posterior.timeline.now)[columns]
-        first = (
-            (first + moves[rows] @ moves[columns].T) * self._kept[rows, None] * self._kept[columns]
+        first = (first + moves[rows] @ moves[columns].T) * np.outer(
+            self._widening[rows], self._widening[columns]
         )
         return ELO_PER_LOGIT**2 * (first + second) + drift
 

@@ -91,6 +91,7 @@ class Hessian:
         self.timeline, self.prior = timeline, prior
         likeness = prior.weight * timeline.smooth(prior.weight, prior.keep)
         tied = prior.tie_precision * np.bincount(prior.ties.ravel(), minlength=size)
+        self.likeness = likeness
         self.own = prior.anchor[:size] + likeness + tied
         self._reaction = timeline.opponents((prior.weight * prior.pull) ** 2)
         self._shared = np.diag(prior.anchor[size:])
@@ -101,8 +102,8 @@ class Hessian:
     def bend(self, curvature: Floats) -> None:
         """Move to a point where the games have this curvature."""
         self.curvature = curvature
-        information = self.own + self._reaction + self.timeline.total(curvature, curvature)
-        self.factors = _factor(information, self.timeline.previous, self.prior.stiffness)
+        self.information = self.own + self._reaction + self.timeline.total(curvature, curvature)
+        self.factors = _factor(self.information, self.timeline.previous, self.prior.stiffness)
         shared = self._shared.copy()
         shared[0, 0] += curvature.sum()
         self._shared_inverse = np.linalg.inv(shared)

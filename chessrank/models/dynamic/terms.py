@@ -15,7 +15,16 @@ from .traits import Snapshot, Traits
 
 # %% ../../../nbs/api/models/dynamic/terms.ipynb #c9c03368
 ADJUSTMENTS = [
-    *("new", "doubt", "idle", "games", "games_this_year", "games_lately", "periods_lately"),
+    *(
+        "league",
+        "new",
+        "doubt",
+        "idle",
+        "games",
+        "games_this_year",
+        "games_lately",
+        "periods_lately",
+    ),
     *("debutant", "young", "founder", "opponents", "opponents_opponents", "opponents_progress"),
     *("opponents_games", "opponents_activity", "opponents_debutants", "hot_streak", "form"),
     *("lifetime_form", "opponents_form", "trend", "opponents_draw_habit"),
@@ -56,7 +65,7 @@ class Terms(NamedTuple):
 def pair_terms(snapshot: Snapshot, white: Traits, black: Traits) -> Terms:
     """The terms of the pairings between these two sides."""
     both = {name: white[name] + black[name] for name in white}
-    one, level, doubt = np.ones(len(both["level"])), both["level"] / 2, both["doubt"] - 0.2
+    one, level, doubt = np.ones(len(both["level"])), both["level"] / 2, both["doubt"] - 0.1
     shared = {"level": np.tanh(level / 2), "doubt": doubt, "draw_habit": both["draw_habit"]}
     sharpness = shared | {
         "new": both["new"],
@@ -96,15 +105,16 @@ def closeness_terms(gap: Floats, advantage: Floats, level: Floats) -> Traits:
         "level*lean_squared": level * lean**2,
     }
 
-# %% ../../../nbs/api/models/dynamic/terms.ipynb #e5db4d7c
+# %% ../../../nbs/api/models/dynamic/terms.ipynb #537402a5
 PRIOR_MEANS: dict[str, dict[str, float]] = {
     "rating": {
         "strength": 1,
+        "league": 0.2,
         "doubt*official_gap": 0.7,
         "new*official_gap": 0.3,
         "namesake_gap": 0.5,
     },
-    "sharpness": {"doubt": -0.25, "listed_doubt": 0.15},
+    "sharpness": {"doubt": -0.4, "listed_doubt": 0.3},
     "white": {"base": 1, "recent": 0.3},
     "draw": {"base": 1, "draw_habit": 0.9},
 }

@@ -84,9 +84,11 @@ def _activity(careers: _Careers) -> Traits:
 
 def _company(careers: _Careers, strengths: Floats, activity: Traits) -> Traits:
     own, met = careers.last(strengths), careers.mean(careers.timeline.opponents(strengths))
+    further = careers.of_opponents(met)
     return {
+        "league": (met + further) / 2,
         "opponents": met - own,
-        "opponents_opponents": careers.of_opponents(met) - own,
+        "opponents_opponents": further - own,
         "opponents_progress": careers.of_opponents(own) - met,
         "opponents_games": careers.of_opponents(activity["games"]),
         "opponents_activity": careers.of_opponents(activity["games_this_year"]),
@@ -162,6 +164,7 @@ def take_snapshot(plan: Plan, posterior: Posterior) -> Snapshot:
     typical = np.average(strengths, weights=debuts)
     varied = np.average((strengths - typical) ** 2 + posterior.variance, weights=debuts)
     traits["strength"] = np.where(seen, careers.last(strengths), typical)
+    traits["league"][~seen] = typical
     traits["variance"] = np.where(seen, careers.last(posterior.variance), max(varied, 0.5))
     traits["last_played"] = np.where(seen, careers.last(timeline.time), np.inf)
     moving = np.isfinite(plan.period_days)

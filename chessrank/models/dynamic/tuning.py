@@ -21,8 +21,8 @@ from .solver import Posterior, find_mode
 
 # %% ../../../nbs/api/models/dynamic/tuning.ipynb #fe55b081
 LATITUDE = {
-    "drift": 0.5,
-    "newcomer_drift": 0.6,
+    "drift": 0.7,
+    "newcomer_drift": 0.7,
     "opponent_spread": 0.6,
     "opponent_pull": 0.2,
     "official_noise": 0.5,
