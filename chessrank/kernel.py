@@ -147,15 +147,12 @@ def run_job(job: Job, scratch: Path | None = None, threads: int | None = None) -
         )
     begun = perf_counter()
     with TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
-        for name, content in {
-            **job.files,
-            job.path: nbformat.writes(job.notebook).encode(),
-        }.items():
+        unrun = nbformat.writes(job.notebook).encode()  # what is kept if the kernel dies
+        for name, content in {**job.files, job.path: unrun}.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(content)
         error = _papermill(job, Path(folder), threads)
         made = [name for name in job.products if Path(folder, name).exists()]
         files = {name: Path(folder, name).read_bytes() for name in made}
-        return Outcome(
-            nbformat.read(Path(folder, job.path), 4), files, error, perf_counter() - begun
-        )
+        notebook = nbformat.read(Path(folder, job.path), 4)
+    return Outcome(notebook, files, error, perf_counter() - begun)
