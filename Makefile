@@ -13,7 +13,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .NOTPARALLEL:
 .PHONY: all study site lab export test lint test-notebooks test-python refresh
-.PHONY: bench-accuracy bench-speed quarto help
+.PHONY: bench-accuracy bench-speed bench-parts quarto help
 
 all: site study ## render the site, and study GAMES (demo, kaggle2010 or files) into out/
 	@echo "The analysis and the manual: file://$(CURDIR)/_site/index.html"
@@ -56,6 +56,11 @@ bench-accuracy: .venv/peers ## forecasts beside the peers; needs CHESSRANK_DATA
 
 bench-speed: .venv/peers ## times beside the peers; needs CHESSRANK_DATA
 	$(BIN)/python benchmarks/speed.py $(OPTIONS)
+
+bench-parts: $(ENV) ## times of the PGN reader, the network features and the GNN's step
+	$(BIN)/python benchmarks/pgn_speed.py
+	$(BIN)/python benchmarks/feature_speed.py kaggle2010
+	$(BIN)/python benchmarks/gnn_speed.py kaggle2010
 
 help: ## this list
 	@sed -n 's/^\([a-z-]*\):.* ## /\1|/p' Makefile | awk -F'|' '{ printf "make %-15s %s\n", $$1, $$2 }'

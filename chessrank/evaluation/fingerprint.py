@@ -52,7 +52,7 @@ def imported(source: str, package: str = "chessrank") -> Iterator[str]:
             base = resolve_name("." * node.level + (node.module or ""), package)
             yield from [base, *(f"{base}.{alias.name}" for alias in node.names)]
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield from re.findall(r"^(chessrank\.[\w.]+)(?::\w+)?$", node.value)
+            yield from re.findall(r"^(chessrank\.[\w.]+):\w+$", node.value)
 
 
 @lru_cache(maxsize=512)
