@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['log', 'PARTS', 'ChessRank']
 
-# %% ../../nbs/api/models/chessrank.ipynb #6e49ff27
+# %% ../../nbs/api/models/chessrank.ipynb #654f0647
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -15,9 +15,10 @@ import numpy as np
 import pandas as pd
 
 from ..data.errors import InputError, unknown_name
-from ..data.games import Floats, as_games, days, is_dated, months
+from ..data.games import Floats, days, months
 from ..data.pool import Pool, make_pool
 from ..evaluation.model import Model
+from .dynamic.growth import carried_over, join_pools
 from .dynamic.listing import Listing
 from .dynamic.namesakes import families
 from .dynamic.official import official_ratings
@@ -30,7 +31,7 @@ from .dynamic.terms import Terms, pair_terms
 from .dynamic.timeline import DAYS_PER_YEAR
 from .dynamic.traits import traits_on_the_day
 from .dynamic.tuning import learn_settings
-from .dynamic.walk import Progress, renumbered, training_games, walk
+from .dynamic.walk import Progress, training_games, walk
 
 log = logging.getLogger("chessrank")
 
@@ -60,25 +61,6 @@ def _starting_point(
     learned = [name for name, used in useful.items() if used and name not in given]
     return replace(Settings(), **given), [] if "tuning" in without else learned
 
-
-def _continues(old: Plan, new: Plan) -> bool:
-    """Whether `new` only adds later games to `old`, so that the work on `old` still holds."""
-    size = len(old.pool)
-    same = [
-        (plan.checkpoint, plan.period_days, plan.centre, plan.official is None)
-        for plan in (old, new)
-    ]
-    numbers = np.append(new.pool.players.get_indexer(old.pool.players), -1)
-    return (
-        same[0] == same[1]
-        and np.array_equal(numbers[old.predecessor], new.predecessor[numbers[:-1]])
-        and np.array_equal(old.pool.days, new.pool.days[:size])
-        and np.array_equal(old.pool.step, new.pool.step[:size])
-        and np.array_equal(numbers[old.pool.white], new.pool.white[:size])
-        and np.array_equal(numbers[old.pool.black], new.pool.black[:size])
-        and np.array_equal(old.pool.score, new.pool.score[:size])
-    )
-
 # %% ../../nbs/api/models/chessrank.ipynb #3e6a764f
 @dataclass(eq=False, kw_only=True)
 class ChessRank(Model):
@@ -93,19 +75,19 @@ class ChessRank(Model):
 
     def update(self, games: pd.DataFrame) -> Self:
         """Add games. The result is that of a refit; the work is less when they are all later."""
-        played, games = self._fitted_pool().games, as_games(games)
+        old = self._fitted_pool()
         if games.empty:
             return self
-        if is_dated(games["time"]) != is_dated(played["time"]):
-            raise InputError("Old and new games must both have dates, or both period numbers.")
-        both = pd.concat([played, games], ignore_index=True)
-        both.attrs = played.attrs
-        plan = self._plan(make_pool(both))
-        if self.schedule_ is None and _continues(self.plan_, plan):
-            numbers = self.pool_.players.get_indexer(plan.pool.players)
-            self._walk(plan, renumbered(self.progress_, numbers))
+        pool, in_order = join_pools(old, make_pool(games))
+        plan = self._plan(pool)
+        if (
+            in_order
+            and self.schedule_ is None
+            and (done := carried_over(self.progress_, self.plan_, plan))
+        ):
+            self._walk(plan, done)
         else:
-            self._fit(plan.pool, None)
+            self._fit(pool, None)
         return self
 
     def resume(self, games: pd.DataFrame, progress: Progress) -> Self:

@@ -16,7 +16,7 @@ from ...data.versions import family_of
 def families(names: pd.Index | pd.Series) -> pd.Series:
     """Each name's family in lower case, or missing where the name shows no version."""
     names = pd.Series(np.asarray(names), dtype="str")
-    versions = names[names.str.contains(r"\D.*\d|(?i:\bdev\b)")]
+    versions = names[names.str.lower().str.contains("[0-9]|[ _-]dev") & ~names.str.isdigit()]
     return versions.map(family_of).astype("str").str.casefold().reindex(names.index)
 
 

@@ -51,8 +51,8 @@ def score_loss(
 
     def derivatives() -> tuple[Floats, Floats]:
         expected, rows = logistic(odds), jacobian()
-        scaled = rows * np.sqrt(weight * expected * (1 - expected))
-        return rows @ (weight * (expected - score)), scaled @ scaled.T
+        scaled = rows * np.sqrt(weight * expected * (1 - expected)).astype(rows.dtype)
+        return rows @ (weight * (expected - score)).astype(rows.dtype), scaled @ scaled.T
 
     return float(weight @ (np.logaddexp(0, odds) - score * odds)), derivatives
 
