@@ -76,8 +76,8 @@ def best_time(work: Callable[[], Any]) -> tuple[Any, float]:
     return result, min(times)
 
 
-def compare(path: Path) -> float:
-    """Print both speeds for a file, and return how many times faster chessrank is."""
+def compare(path: Path) -> tuple[float, float]:
+    """Print both speeds for a file, and return chessrank's seconds and the peer's."""
     reading, ours = best_time(lambda: read_games(path, chess_variant="all"))
     results, theirs = best_time(lambda: peer_results(path))
     games = len(reading.games) + sum(reading.skipped.values())
@@ -88,7 +88,7 @@ def compare(path: Path) -> float:
         f"python-chess {chess.__version__} {results.total() / theirs:,.0f} games/s; "
         f"{theirs / ours:.1f} times as fast; results {'agree' if same else 'DIFFER'}"
     )
-    return theirs / ours
+    return ours, theirs
 
 
 def main() -> None:

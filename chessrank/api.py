@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from .models.store import save_fit
 
 from .data.atomic import check_target
 from .data.errors import ChessrankError, InputError
@@ -21,6 +20,7 @@ from .data.sources import Source
 from .evaluation.model import Model
 from .fitting import Job, model_name, open_job, saved_path
 from .models.registry import DEFAULT_MODEL, make_model
+from .models.store import save_fit
 from .reporting.basis import counted
 from .reporting.output import check_table_target, write_table
 from .reporting.rating_list import ListOptions, rating_list

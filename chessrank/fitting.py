@@ -15,7 +15,6 @@ from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import pandas as pd
-from .models.store import is_saved_fit, load_fit
 
 from .data.aliases import read_aliases
 from .data.directory import directory_of, resolver
@@ -30,6 +29,7 @@ from .data.sources import Source
 from .evaluation.model import Model
 from .evaluation.protocol import clone
 from .models.registry import DEFAULT_MODEL, MODELS, make_model
+from .models.store import is_saved_fit, load_fit
 from .reporting.basis import counted, tally
 from .reporting.families import find_families
 

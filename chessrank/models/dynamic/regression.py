@@ -26,7 +26,7 @@ def most_probable(
     for _ in range(200):
         gradient, curvature = derivatives()
         gradient = gradient + precision * (point - mean)
-        covariance = np.linalg.inv(curvature + np.diag(precision))
+        covariance = np.linalg.inv(curvature + np.diag(precision)).astype(float)
         step = -covariance @ gradient
         if -gradient @ step < 1e-2:  # within a tenth of a standard error
             return point + step, covariance

@@ -125,7 +125,7 @@ class Hessian:
         """Conjugate gradients, until the preconditioned residual has shrunk by `tolerance`."""
         answer, residual = np.zeros(len(vector)), vector.copy()
         direction = self.precondition(residual)
-        size = residual @ direction
+        size = float(residual @ direction)
         enough = max(tolerance**2 * size, 1e-24)
         for _ in range(most_steps):
             if size <= enough:
@@ -135,7 +135,7 @@ class Hessian:
             answer += length * direction
             residual -= length * bent
             fresh = self.precondition(residual)
-            size, before = residual @ fresh, size
+            size, before = float(residual @ fresh), size
             direction *= size / before
             direction += fresh
         raise ConvergenceError(f"The ratings did not settle in {most_steps} gradient steps.")

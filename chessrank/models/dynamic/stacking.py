@@ -71,7 +71,7 @@ def _evidence_deviation(shift: Floats, covariance: Floats, assumed: float, room:
 def _fit_scores(terms: Terms, score: Floats, weight: Floats, room: float) -> tuple[Floats, Floats]:
     rating, sharpness, white = (np.array(list(part.values()), float) for part in terms[:3])
     ends = [len(rating), len(rating) + len(sharpness)]
-    jacobian = np.vstack([rating, sharpness, white], dtype=np.float32)
+    jacobian: np.ndarray = np.vstack([rating, sharpness, white], dtype=np.float32)
 
     def loss(coefficients: Floats) -> tuple[float, Callable[[], tuple[Floats, Floats]]]:
         of_rating, of_sharpness, of_white = np.split(coefficients, ends)

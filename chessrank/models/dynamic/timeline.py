@@ -102,7 +102,7 @@ class Timeline:
 
     def per_player(self, values: Floats) -> Floats:
         """Sums over careers. One more entry at the end stands for a player never seen."""
-        return np.bincount(self.player, values, len(self.pool.players) + 1)
+        return np.asarray(np.bincount(self.player, values, len(self.pool.players) + 1), float)
 
     def carry(self, values: Floats, keep: Floats, forward: bool = True) -> Floats:
         """Running sums along careers; `keep` is the share that crosses the gap before a spell."""
@@ -160,12 +160,12 @@ class Timeline:
     @cached_property
     def experience(self) -> Floats:
         """The player's games up to the end of each spell."""
-        return self.carry(self.games, 1.0 - self.debut)
+        return self.carry(self.games, (~self.debut).astype(float))
 
     @cached_property
     def age(self) -> Floats:
         """The time since the player's debut."""
-        return self.carry(self.gap, 1.0 - self.debut)
+        return self.carry(self.gap, (~self.debut).astype(float))
 
     @cached_property
     def arrived(self) -> Floats:

@@ -211,7 +211,7 @@ def traits_on_the_day(
         printed = (ratings - snapshot.official_zero) / ELO_PER_LOGIT
         fresh = np.abs(printed - side["strength"]) < 3 + 12 * doubt**2 + 4 * side["new"]
         current = np.where(fresh, printed, side["official"])
-        side["listed"], side["unrated"] = 1.0 * fresh, 1.0 * np.isnan(current)
+        side["listed"], side["unrated"] = fresh.astype(float), np.isnan(current).astype(float)
         side["official_gap"] = np.nan_to_num(current - side["strength"])
         side["official_rise"] = np.tanh(np.nan_to_num(current - side["official"]))
         side["official_trend"] = np.tanh(np.nan_to_num(current - side["official_mean"]))

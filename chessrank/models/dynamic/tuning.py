@@ -109,7 +109,7 @@ def tuning_cuts(plan: Plan, enough_games: int = 30_000) -> list[int]:
     """Where the held-out folds begin, and where the last one ends."""
     size = int(np.clip(plan.checkpoint // 10, 1, enough_games))
     starts = plan.checkpoint - size * np.arange(1, min(-(-enough_games // size), 4) + 1)
-    cuts = {cut_before(plan.pool, start) for start in starts if start > 0}
+    cuts = {cut_before(plan.pool, int(start)) for start in starts if start > 0}
     return sorted((cuts | {plan.checkpoint}) - {0})
 
 

@@ -49,7 +49,9 @@ def forecast_fold(
         black |= schedule.traits(pool.black[rows], pool.months[rows])
     variances = np.minimum(white["variance"], 1), np.minimum(black["variance"], 1)
     parts = pair_terms(snapshot, white, black)
-    compact = ({name: row.astype(np.float32) for name, row in part.items()} for part in parts)
+    compact: list[dict[str, np.ndarray]] = [
+        {name: row.astype(np.float32) for name, row in part.items()} for part in parts
+    ]
     return Fold(Terms(*compact), independence(pool.white[rows], pool.black[rows], variances))
 
 # %% ../../../nbs/api/models/dynamic/walk.ipynb #f33202a4
