@@ -82,7 +82,7 @@ def race_fixed() -> list[dict]:
     }
     for name, load in SETS.items():
         pool = make_pool(games := load())
-        columns = pool.games["white"], pool.games["black"], pool.score, pool.days.astype(int)
+        columns = pool.games["white"], pool.games["black"], pool.score, pool.months
         plain = list(zip(*(column.tolist() for column in columns), strict=True))
         ours = min(timed(model.fit, games)[1] for _ in range(3))
         for peer in peers if name == "Kaggle" else ["whr"]:

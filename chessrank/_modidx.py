@@ -1158,6 +1158,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                          'chessrank/models/dynamic/solver.py'),
                                                  'chessrank.models.dynamic.solver._factor': ( 'api/models/dynamic/solver.html#_factor',
                                                                                               'chessrank/models/dynamic/solver.py'),
+                                                 'chessrank.models.dynamic.solver._games_cost': ( 'api/models/dynamic/solver.html#_games_cost',
+                                                                                                  'chessrank/models/dynamic/solver.py'),
                                                  'chessrank.models.dynamic.solver._objective': ( 'api/models/dynamic/solver.html#_objective',
                                                                                                  'chessrank/models/dynamic/solver.py'),
                                                  'chessrank.models.dynamic.solver._substitute': ( 'api/models/dynamic/solver.html#_substitute',

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['log', 'PARTS', 'ChessRank']
 
-# %% ../../nbs/api/models/chessrank.ipynb #654f0647
+# %% ../../nbs/api/models/chessrank.ipynb #47eb13d7
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -26,7 +26,8 @@ from .dynamic.plan import Plan, fold_cuts, make_plan, serial_algebra
 from .dynamic.prior import Settings
 from .dynamic.regression import breadth
 from .dynamic.schedule import Schedule
-from .dynamic.stacking import fit_second_stage, untrained
+from .dynamic.solver import TOLERANCE
+from .dynamic.stacking import SecondStage, fit_second_stage, untrained
 from .dynamic.terms import Terms, pair_terms
 from .dynamic.timeline import DAYS_PER_YEAR
 from .dynamic.traits import traits_on_the_day
@@ -85,7 +86,7 @@ class ChessRank(Model):
             and self.schedule_ is None
             and (done := carried_over(self.progress_, self.plan_, plan))
         ):
-            self._walk(plan, done)
+            self._walk(plan, done, updating=True)
         else:
             self._fit(pool, None)
         return self
@@ -125,7 +126,13 @@ class ChessRank(Model):
             done = Progress(*learn_settings(plan, start, names))
         self._walk(plan, done, pairings)
 
-    def _walk(self, plan: Plan, done: Progress, pairings: pd.DataFrame | None = None) -> None:
+    def _walk(
+        self,
+        plan: Plan,
+        done: Progress,
+        pairings: pd.DataFrame | None = None,
+        updating: bool = False,
+    ) -> None:
         pool = plan.pool
         if len(pool) > 100_000:
             log.info("Fitting the ratings")
@@ -133,7 +140,9 @@ class ChessRank(Model):
         horizon = None if pairings is None else float(np.ptp(days(pairings["time"])))
         cuts = [] if "second_stage" in self.without else fold_cuts(pool)
         with serial_algebra():
-            posterior, progress = walk(plan, cuts, done, horizon)
+            posterior, progress = walk(
+                plan, cuts, done, horizon, TOLERANCE * (5 if updating else 1)
+            )
         self.pool_, self.plan_, self.progress_ = pool, plan, progress
         self.settings_, self.snapshot_ = progress.tuned.settings, progress.snapshots[len(pool)]
         self.schedule_: Schedule | None = None
@@ -144,7 +153,9 @@ class ChessRank(Model):
             self.schedule_ = Schedule(self.snapshot_, sides[0], sides[1], months(pairings["time"]))
         if progress.folds:
             room = breadth(len(pool.players)) * (0.01 if self.constant else 1)
-            self.second_stage_ = fit_second_stage(*training_games(plan, progress.folds), room)
+            earlier = self.second_stage_ if updating and done.folds else None
+            lessons = training_games(plan, progress.folds)
+            self.second_stage_: SecondStage = fit_second_stage(*lessons, room, earlier)
         else:
             self.second_stage_ = untrained(self._terms(pool.games[:1]))
         self.listing_ = Listing(

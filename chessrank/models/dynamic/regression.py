@@ -54,7 +54,9 @@ def score_loss(
         scaled = rows * np.sqrt(weight * expected * (1 - expected)).astype(rows.dtype)
         return rows @ (weight * (expected - score)).astype(rows.dtype), scaled @ scaled.T
 
-    return float(weight @ (np.logaddexp(0, odds) - score * odds)), derivatives
+    return float(
+        weight @ (np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds))) - score * odds)
+    ), derivatives
 
 # %% ../../../nbs/api/models/dynamic/regression.ipynb #98aa9df7
 def independence(white: Ints, black: Ints, variances: tuple[Floats, Floats]) -> Floats:

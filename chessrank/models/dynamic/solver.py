@@ -42,20 +42,32 @@ def log_odds(timeline: Timeline, x: Floats) -> Floats:
     return x.take(timeline.white) - x.take(timeline.black) + x[len(timeline)]
 
 
+@njit(cache=True, nogil=True, fastmath=True)
+def _games_cost(
+    white: Spells, black: Spells, score: Floats, weights: Floats, x: Floats, gradient: Floats
+) -> tuple[float, Floats]:
+    """The games' cross-entropy and curvature. Their gradient is added to `gradient`."""
+    size, curvature, cost, by_advantage = len(x) - SHARED, np.empty(len(white)), 0.0, 0.0
+    for game in range(len(white)):
+        odds = max(x[white[game]] - x[black[game]] + x[size], -500.0)
+        expected = 1 / (1 + np.exp(-odds))
+        cost += weights[game] * ((1 - score[game]) * odds - np.log(expected))
+        error = weights[game] * (expected - score[game])
+        gradient[white[game]] += error
+        gradient[black[game]] -= error
+        by_advantage += error
+        curvature[game] = weights[game] * expected * (1 - expected)
+    gradient[size] += by_advantage
+    return cost, curvature
+
+
 def _objective(prior: Prior, weights: Floats, x: Floats) -> tuple[float, Floats, Floats]:
     """The negative log posterior, its gradient, and each game's curvature."""
-    timeline = prior.timeline
-    odds = np.clip(log_odds(timeline, x), -500, 500)
-    total = 1 + np.exp(-odds)
-    expected = 1 / total
-    gradient = precision_times(prior, np.zeros(len(odds)), x)
-    value = x @ (gradient / 2 - prior.target)
-    value += weights @ (np.log(total) + (1 - timeline.score) * odds)
-    error = weights * (expected - timeline.score)
-    gradient -= prior.target
-    gradient[: len(timeline)] += timeline.total(error, -error)
-    gradient[len(timeline)] += error.sum()
-    return float(value), gradient, weights * expected * (1 - expected)
+    games = prior.timeline
+    gradient = precision_times(prior, np.zeros(len(weights)), x) - prior.target
+    value = x @ (gradient - prior.target) / 2
+    cost, curvature = _games_cost(games.white, games.black, games.score, weights, x, gradient)
+    return float(value + cost), gradient, curvature
 
 # %% ../../../nbs/api/models/dynamic/solver.ipynb #9509055d
 @njit(cache=True, nogil=True)

@@ -23,7 +23,10 @@ Coefficients = dict[str, float]
 
 def combine(coefficients: Coefficients, terms: Traits) -> Floats:
     """The weighted sum of the terms that have a coefficient."""
-    return np.sum([weight * terms[name] for name, weight in coefficients.items()], axis=0)
+    total = np.zeros(len(next(iter(terms.values()))))
+    for name, weight in coefficients.items():
+        total += weight * terms[name]
+    return total
 
 
 @dataclass(frozen=True)
@@ -68,13 +71,16 @@ def _evidence_deviation(shift: Floats, covariance: Floats, assumed: float, room:
     return float(np.sqrt(variance))
 
 # %% ../../../nbs/api/models/dynamic/stacking.ipynb #7369f9d4
-def _fit_scores(terms: Terms, score: Floats, weight: Floats, room: float) -> tuple[Floats, Floats]:
-    rating, sharpness, white = (np.array(list(part.values()), float) for part in terms[:3])
+def _fit_scores(
+    terms: Terms, score: Floats, weight: Floats, room: float, start: Floats | None
+) -> tuple[Floats, Floats]:
+    single = np.float32  # precise enough here, and half the memory to read
+    rating, sharpness, white = (np.array(list(part.values()), single) for part in terms[:3])
     ends = [len(rating), len(rating) + len(sharpness)]
-    jacobian: np.ndarray = np.vstack([rating, sharpness, white], dtype=np.float32)
+    jacobian: np.ndarray = np.vstack([rating, sharpness, white])
 
     def loss(coefficients: Floats) -> tuple[float, Callable[[], tuple[Floats, Floats]]]:
-        of_rating, of_sharpness, of_white = np.split(coefficients, ends)
+        of_rating, of_sharpness, of_white = np.split(coefficients.astype(single), ends)
         sharp = np.exp(np.minimum(of_sharpness @ sharpness, 20))
         gap = sharp * (of_rating @ rating)
 
@@ -83,19 +89,21 @@ def _fit_scores(terms: Terms, score: Floats, weight: Floats, room: float) -> tup
             np.multiply(sharpness, gap, out=jacobian[ends[0] : ends[1]])
             return jacobian
 
-        return score_loss(gap + of_white @ white, rows, score, weight)
+        return score_loss((gap + of_white @ white).astype(float), rows, score, weight)
 
     mean = np.concatenate([_means(part, getattr(terms, part)) for part in Terms._fields[:3]])
     deviation = np.repeat([0.3 * room, 0.3 * room, 0.1], [len(rating), len(sharpness), len(white)])
     deviation[ends[1] + list(terms.white).index("recent")] = 0.3
     free = np.flatnonzero(mean[: ends[0]] == 0)
     deviation[free] = first = 0.1 * room
-    best, covariance = most_probable(loss, mean, deviation)
+    best, covariance = most_probable(loss, mean, deviation, start)
     deviation[free] = _evidence_deviation(best[free], covariance[np.ix_(free, free)], first, room)
-    return most_probable(loss, mean, deviation, start=best)
+    return most_probable(loss, mean, deviation, best if start is None else start)
 
 # %% ../../../nbs/api/models/dynamic/stacking.ipynb #af9c92a6
-def _fit_draws(terms: Traits, expected: Floats, score: Floats, weight: Floats) -> Floats:
+def _fit_draws(
+    terms: Traits, expected: Floats, score: Floats, weight: Floats, start: Floats | None
+) -> Floats:
     inputs, result = np.array(list(terms.values()), float), (2 - 2 * score).astype(int)
 
     def loss(coefficients: Floats) -> tuple[float, Callable[[], tuple[Floats, Floats]]]:
@@ -111,7 +119,7 @@ def _fit_draws(terms: Traits, expected: Floats, score: Floats, weight: Floats) -
         return float(-weight @ np.log(observed)), derivatives
 
     deviation = np.array([{"base": 0.05, "level": 0.6, "top": 0.6}.get(n, 0.3) for n in terms])
-    return most_probable(loss, _means("draw", terms), deviation)[0]
+    return most_probable(loss, _means("draw", terms), deviation, start)[0]
 
 # %% ../../../nbs/api/models/dynamic/stacking.ipynb #fa186649
 def _named(terms: Traits, values: Floats) -> Coefficients:
@@ -124,13 +132,23 @@ def untrained(terms: Terms) -> SecondStage:
     return SecondStage(parts[0], parts[1], parts[2], parts[3], np.zeros((len(parts[0]),) * 2))
 
 
-def fit_second_stage(terms: Terms, score: Floats, weight: Floats, room: float) -> SecondStage:
-    """Fit to out-of-sample games. `room`, from 0 to 1, scales the priors on players' traits."""
+def fit_second_stage(
+    terms: Terms, score: Floats, weight: Floats, room: float, earlier: SecondStage | None = None
+) -> SecondStage:
+    """Fit to out-of-sample games. `room`, from 0 to 1, scales the priors on players' traits.
+
+    An `earlier` fit to nearly the same games is a warm start.
+    """
+    for_scores = for_draws = None
+    if earlier is not None:
+        parts = earlier.rating, earlier.sharpness, earlier.white
+        for_scores = np.array([value for part in parts for value in part.values()])
+        for_draws = np.array(list(earlier.draw.values()))
     worth = 1 / (1 - 0.8 * np.mean(score == 0.5))
-    best, covariance = _fit_scores(terms, score, worth * weight, room)
+    best, covariance = _fit_scores(terms, score, worth * weight, room, for_scores)
     size = len(terms.rating)
     pieces = np.split(best, [size, size + len(terms.sharpness)])
     rating, sharpness, white = map(_named, terms[:3], pieces)
     odds, draw = SecondStage(rating, sharpness, white, {}, covariance).odds(terms)
-    of_draws = _named(draw, _fit_draws(draw, logistic(odds), score, weight))
+    of_draws = _named(draw, _fit_draws(draw, logistic(odds), score, weight, for_draws))
     return SecondStage(rating, sharpness, white, of_draws, covariance[:size, :size])
