@@ -94,17 +94,14 @@ def compare(trainer: Trainer, pool: Pool, steps: int, profile: bool) -> dict[str
     return {"plain (ms)": plain, "ours (ms)": ours, "times faster": plain / ours}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("games", nargs="?", default="kaggle2010")
-    parser.add_argument("--steps", type=int, default=5, help="timed steps on each side")
-    parser.add_argument("--threads", type=int, default=1, help="with 1, times are CPU times")
-    parser.add_argument("--profile", action="store_true", help="show the costliest operations")
-    options = parser.parse_args()
-    torch.set_num_threads(options.threads)
+def race(
+    games: pd.DataFrame, steps: int = 5, threads: int = 1, profile: bool = False
+) -> pd.DataFrame:
+    """A row for each of the `NETWORKS`."""
+    torch.set_num_threads(threads)
     torch.manual_seed(0)
 
-    pool = make_pool(giant_component(load_games(options.games)))
+    pool = make_pool(games)
     graph = make_graph(pool)
     x = torch.tensor(node_input(graph, "closeness")[:, None]).float()
     links, gaps = make_links(graph.adjacency(gamma=2)), make_regulariser("none", graph)
@@ -113,12 +110,24 @@ def main() -> None:
     for name, shape in NETWORKS.items():
         network = RatingNetwork(*shape, residual=False)
         torch.nn.init.normal_(network.weights, std=0.1)
-        rows[name] = compare(Trainer(network, x, links, loss), pool, options.steps, options.profile)
+        rows[name] = compare(Trainer(network, x, links, loss), pool, steps, profile)
+    return pd.DataFrame(rows).T
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("games", nargs="?", default="kaggle2010")
+    parser.add_argument("--steps", type=int, default=5, help="timed steps on each side")
+    parser.add_argument("--threads", type=int, default=1, help="with 1, times are CPU times")
+    parser.add_argument("--profile", action="store_true", help="show the costliest operations")
+    options = parser.parse_args()
+    games = giant_component(load_games(options.games))
+    table = race(games, options.steps, options.threads, options.profile)
     print(
-        f"{len(pool):,} games, {options.threads} thread(s), {platform.machine()},",
+        f"{len(games):,} games, {options.threads} thread(s), {platform.machine()},",
         f"torch {torch.__version__}, torch-geometric {torch_geometric.__version__}",
     )
-    print(pd.DataFrame(rows).T.round(1).to_string())
+    print(table.round(1).to_string())
 
 
 if __name__ == "__main__":

@@ -62,7 +62,9 @@ def write_csv(games: pd.DataFrame, path: Path) -> None:
 
 
 def rate_process(source: object, folder: str) -> tuple[float, float]:
-    return process("-m", "chessrank", "rate", source, "--out", Path(folder, "ratings.csv"))
+    return process(
+        "-m", "chessrank", "rate", source, "--quiet", "--out", Path(folder, "ratings.csv")
+    )
 
 
 def race_rate() -> list[dict]:
@@ -135,6 +137,15 @@ def race_pgn() -> list[dict]:
     return rows
 
 
+def race_gnn() -> list[dict]:
+    import gnn_speed  # loads torch, which no other race should have in memory
+
+    return [
+        row(f"A training step, {name}", ours / 1000, "torch-geometric", plain / 1000)
+        for name, plain, ours, _ in gnn_speed.race(contests.kaggle()).itertuples()
+    ]
+
+
 def race_scale() -> list[dict]:
     rows = []
     for size in 100_000, 1_000_000, 10_000_000:
@@ -162,6 +173,7 @@ RACES = {
     "features": race_features,
     "pgn": race_pgn,
     "scale": race_scale,
+    "gnn": race_gnn,
 }
 
 
@@ -170,7 +182,7 @@ def hardware() -> str:
     lines = info.read_text().splitlines() if info.exists() else []
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     processor = names[0] if names else platform.processor()
-    return f"{os.cpu_count()} cores of an {processor}, Python {platform.python_version()}"
+    return f"{os.cpu_count()} cores ({processor}), Python {platform.python_version()}"
 
 
 def main() -> None:

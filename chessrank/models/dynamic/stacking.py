@@ -67,7 +67,7 @@ def _evidence_deviation(shift: Floats, covariance: Floats, assumed: float, room:
     for _ in range(100):
         fitted = signal / (information + 1 / variance)
         determined = np.sum(information / (information + 1 / variance))
-        variance = min((fitted @ fitted + usual) / (determined + 1), (0.3 * room) ** 2)
+        variance = min((fitted @ fitted + 4 * usual) / (determined + 4), (0.3 * room) ** 2)
     return float(np.sqrt(variance))
 
 # %% ../../../nbs/api/models/dynamic/stacking.ipynb #7369f9d4
@@ -94,6 +94,8 @@ def _fit_scores(
     mean = np.concatenate([_means(part, getattr(terms, part)) for part in Terms._fields[:3]])
     deviation = np.repeat([0.3 * room, 0.3 * room, 0.1], [len(rating), len(sharpness), len(white)])
     deviation[ends[1] + list(terms.white).index("recent")] = 0.3
+    if "official_gap" in terms.rating:  # official ratings leave far less doubt about the scale
+        deviation[[list(terms.rating).index(name) for name in ("strength", "league")]] *= 0.35
     free = np.flatnonzero(mean[: ends[0]] == 0)
     deviation[free] = first = 0.1 * room
     best, covariance = most_probable(loss, mean, deviation, start)
