@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['check', 'fit', 'rate', 'report', 'update', 'backtest']
 
-# %% ../nbs/api/api.ipynb #17b80a7a
+# %% ../nbs/api/api.ipynb #f8a66f3a
 import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -20,7 +20,7 @@ from .data.sources import Source
 from .evaluation.model import Model
 from .fitting import Job, model_name, open_job, saved_path
 from .models.registry import DEFAULT_MODEL, make_model
-from .models.store import save_fit
+from .models.store import is_saved_fit, save_fit
 from .reporting.basis import counted
 from .reporting.output import check_table_target, write_table
 from .reporting.rating_list import ListOptions, rating_list
@@ -41,12 +41,16 @@ def check(games: Source | Model, **options: Any) -> dict[str, Any]:
 def _check_fit_target(path: str | Path, job: Job) -> None:
     if model_name(job.model) != DEFAULT_MODEL:
         raise InputError(f"Only a fit of the model {DEFAULT_MODEL} can be saved.")
-    check_target(path, job.paths)
+    target = check_target(path, job.paths)
+    if target.exists() and target.stat().st_size and not is_saved_fit(target):
+        raise InputError(
+            f"{path} exists, and is not a saved fit. Name a new file, such as fit.chessrank."
+        )
 
 
 def fit(games: Source | Model, *, save: str | Path | None = None, **options: Any) -> Model:
     """A fitted model, which the other functions take in place of games."""
-    job = open_job(games, **options)
+    job = open_job(games, kept=True, **options)
     if save:
         _check_fit_target(save, job)
         save_fit(job.fit(), save)
@@ -54,7 +58,7 @@ def fit(games: Source | Model, *, save: str | Path | None = None, **options: Any
 
 # %% ../nbs/api/api.ipynb #9024b980
 def _open_list(
-    games: Source | Model, as_of: Any, options: dict[str, Any]
+    games: Source | Model, as_of: Any, options: dict[str, Any], kept: bool = False
 ) -> tuple[Job, ListOptions]:
     """The job, and the options that belong to its list."""
     listing = {name: options.pop(name) for name in [*options] if hasattr(ListOptions, name)}
@@ -66,7 +70,7 @@ def _open_list(
         options["until"] = as_of
     if listing.get("latest") and not options.get("families"):
         options["families"] = True
-    job = open_job(games, **options)
+    job = open_job(games, kept=kept, **options)
     if anchors := listing.get("anchors"):
         listing["anchors"] = dict(zip(job.spellings(list(anchors)), anchors.values(), strict=True))
         if len(listing["anchors"]) < len(anchors):
@@ -94,7 +98,7 @@ def rate(
     Also takes the fields of `ListOptions`: `anchors`, `average`, `min_games`, `active_months` and
     `latest`. `save` keeps the fit in a file.
     """
-    job, listing = _open_list(games, as_of, options)
+    job, listing = _open_list(games, as_of, options, kept=bool(save))
     if out:
         check_table_target(out, job.paths)
     if save:
@@ -143,13 +147,14 @@ def update(
 ) -> Model:
     """Add games to a fit. A saved fit is rewritten, unless `save` names another file.
 
-    A game that the fit already has is not added again. Reading options apply to the new games.
+    A game that the fit already has is not added again. The new games are read with the fit's own
+    merged names and filters, but for `until`, and with any reading options given here.
     """
     path = None if isinstance(fit, Model) else Path(fit).expanduser()
     if path and not saved_path(path):
         raise InputError(f"{fit} is not a saved fit. Make one with chessrank rate GAMES --save.")
     version, job = _version(path), open_job(path or fit)
-    job.reading, job.paths = job.reading | options, []
+    job.reading, job.paths = job.reading | job.filters | options, []
     added = job.add(games)
     if target := save or (path if added else None):
         _check_fit_target(target, job)

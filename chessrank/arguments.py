@@ -132,7 +132,7 @@ def _predict(parser: ArgumentParser) -> None:
 def _forecast(parser: ArgumentParser) -> None:
     event = parser.add_mutually_exclusive_group(required=True).add_argument
     event("--match", nargs=2, metavar="NAME", help="two players")
-    event("--round-robin", nargs="*", metavar="NAME", help="the players (default: all who played)")
+    event("--round-robin", nargs="*", metavar="NAME", help="the players (default: all in --played)")
     event("--knockout", nargs="+", metavar="NAME", help="the players, in the order of the draw")
     add = parser.add_argument
     add("--length", "--games", **_whole(1), help="games between two opponents (default: 12, 1, 2)")
@@ -189,6 +189,7 @@ COMMANDS = {
     "backtest": ("compare models' forecasts, walking forward in time", [_backtest, _out]),
     "study": ("run the study's notebooks on the games", [_study]),
 }
+_OPERANDS = {"update": "FIT GAMES...", "predict": "GAMES... [WHITE BLACK]"}
 
 # %% ../nbs/api/arguments.ipynb #3dfbd38b
 def make_parser() -> ArgumentParser:
@@ -205,7 +206,7 @@ def make_parser() -> ArgumentParser:
             name,
             help=summary,
             description=f"{summary[0].upper()}{summary[1:]}.",
-            usage=f"%(prog)s {'FIT ' if name == 'update' else ''}GAMES... [options]",
+            usage=f"%(prog)s {_OPERANDS.get(name, 'GAMES...')} [options]",
             prog=f"chessrank {name}",
             argument_default=SUPPRESS,
             allow_abbrev=False,

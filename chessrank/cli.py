@@ -72,6 +72,9 @@ def _run_check(options: dict[str, Any]) -> None:
 
 
 def _run(command: str, **options: Any) -> None:
+    asked = options.keys() & {"pairings", "white", "black"}
+    if command == "predict" and not asked and len(options["games"]) > 2:
+        *options["games"], options["white"], options["black"] = options["games"]
     if len(options["games"]) == 1:
         options["games"] = options["games"][0]
     if "family" in options:

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['FILTERS', 'FitOptions', 'model_name', 'new_model', 'Job', 'saved_path', 'open_job']
 
-# %% ../nbs/api/fitting.ipynb #841d1f2f
+# %% ../nbs/api/fitting.ipynb #6113c51b
+import json
 import logging
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
@@ -92,6 +93,14 @@ class Job:
     paths: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     merges: dict[str, list[str]] = field(default_factory=dict)  # each player's other spellings
+    filters: dict[str, Any] = field(default_factory=dict)  # those that an update keeps to
+    skipped: dict[str, int] = field(default_factory=dict)
+
+    def remember(self) -> None:
+        """Note on the games how they were read, so that a fit reads later ones in the same way."""
+        apart = self.games.attrs.get("apart", [])
+        memory = {"merges": self.merges, "apart": apart, "filters": self.filters}
+        self.games.attrs["reading"] = json.dumps(memory, default=str)  # pandas copies text quickly
 
     def spellings(self, names: Sequence[str], newcomers: Sequence[str] = ()) -> list[str]:
         """Typed names as the games spell them. An unknown one is an error, but for `newcomers`."""
@@ -129,8 +138,12 @@ class Job:
 
     def add(self, source: Source) -> int:
         """Take in more games, counting a repeated one once, and return how many are new."""
-        before, reading = len(self.games), add_games(self.games, source, **self.reading)
-        self.games = reading.games
+        known = Reading(self.games, merges=self.merges)
+        before, reading = len(self.games), add_games(known, source, **self.reading)
+        self.games = reading.games.copy(deep=False)
+        for name, spellings in reading.merges.items():
+            self.merges[name] = sorted({*self.merges.get(name, ()), *spellings})
+        self.remember()
         self.paths += reading.paths
         if len(self.games) > before and hasattr(self.model, "pool_"):
             self.model = deepcopy(self.model)
@@ -138,6 +151,7 @@ class Job:
             redated = is_dated(self.games["time"]) != is_dated(self.model.pool_.games["time"])
             if hasattr(self.model, "update") and not redated:
                 self.model.update(self.games.iloc[before:])
+                self.model.pool_.games.attrs |= self.games.attrs
             else:
                 self.model = clone(self.model)
         return len(self.games) - before
@@ -191,8 +205,11 @@ def _split(options: Mapping[str, Any]) -> tuple[FitOptions, dict[str, Any]]:
     return FitOptions(**{name: options[name] for name in fitting if name in options}), reading
 
 
-def open_job(source: Source | Model, **options: Any) -> Job:
-    """Read games or a saved fit, or take a fitted model, without fitting anything yet."""
+def open_job(source: Source | Model, *, kept: bool = False, **options: Any) -> Job:
+    """Read games or a saved fit, or take a fitted model, without fitting anything yet.
+
+    `kept` says that the fit will outlive the command, so that games may be added to it.
+    """
     fitting, reading = _split(options)
     further = {name: value for name, value in reading.items() if name not in FILTERS}
     path = saved_path(source)
@@ -201,13 +218,20 @@ def open_job(source: Source | Model, **options: Any) -> Job:
         if not hasattr(source, "pool_"):
             raise InputError("This model is not fitted. Give the games, and the model as model=.")
         _check_unchanged(source, fitting, reading)
-        games = source.pool_.games
+        games = source.pool_.games.copy(deep=False)
+        memory = json.loads(games.attrs.get("reading", "{}"))
+        games.attrs.setdefault("apart", memory.get("apart", []))
         if games.attrs.get("results_only"):
             further["ignore_official_ratings"] = True
-        return Job(games, source, fitting, further, [path] if path else [])
-    model, read = new_model(fitting), read_games(source, **reading)
+        merges, filters = memory.get("merges", {}), memory.get("filters", {})
+        return Job(games, source, fitting, further, [path] if path else [], [], merges, filters)
+    model, read = new_model(fitting), read_games(source, fingerprints=kept, **reading)
     if read.games.empty:
         raise InputError(f"There are no games to rate. {read.summary()}")
     if reading.get("ignore_official_ratings"):
         read.games.attrs["results_only"] = True  # so that later games are read in the same way
-    return Job(read.games, model, fitting, further, read.paths, _reading_notes(read), read.merges)
+    job = Job(read.games, model, fitting, further, read.paths, _reading_notes(read), read.merges)
+    job.skipped = read.skipped
+    job.filters = {name: reading[name] for name in FILTERS if name in reading and name != "until"}
+    job.remember()
+    return job

@@ -76,7 +76,7 @@ def predict(
 # %% ../nbs/api/forecasting.ipynb #8082c597
 def _played_from_file(job: Job, source: Source) -> pd.DataFrame:
     reading = read_games(source, **job.reading)
-    played, job.paths = reading.games, job.paths + reading.paths
+    played, job.paths, job.skipped = reading.games, job.paths + reading.paths, reading.skipped
     if len(played):
         job.add(played)
     names = sorted({*played["white"], *played["black"]})
@@ -145,6 +145,8 @@ def forecast(
             so_far = so_far[so_far["white"].isin(players) & so_far["black"].isin(players)]
     if not players and so_far is not None and kind != "knockout":
         players = list(pd.unique(so_far[["white", "black"]].to_numpy().ravel()))
+    if not players and so_far is None:
+        raise InputError("Name the players, or give the event's games so far with --played.")
     if out:
         check_table_target(out, job.paths)
     length = _LENGTHS[kind] if length is None else length
@@ -159,4 +161,10 @@ def forecast(
         f"A {kind.replace('_', ' ')} in which opponents play {counted(length, 'game')}, simulated "
         f"{counted(simulations, 'time')}{f' after {done:,} played' if done else ''}."
     )
-    return _finish(table, [summary, *_field_notes(job.model, field)], job, out)
+    notes = [summary, *_field_notes(job.model, field)]
+    if so_far is not None and (forfeits := job.skipped.get("forfeit")):
+        notes.append(
+            f"The games include {counted(forfeits, 'forfeit')}. Any in this event is simulated as "
+            "still to be played; for its point to stand, give it as a win in --played."
+        )
+    return _finish(table, notes, job, out)

@@ -258,3 +258,58 @@ def test_bad_input_gets_a_message_and_changes_nothing(words, message, capsys, fo
     printed = capsys.readouterr()
     assert message in printed.err and not printed.out
     assert before == {path: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_save_replaces_only_a_saved_fit(run, capsys):
+    Path("members.csv").write_text("name\nAnn\n")
+    assert main(["rate", "games.csv", "--save", "members.csv"]) == 1
+    assert "not a saved fit" in capsys.readouterr().err
+    assert Path("members.csv").read_text() == "name\nAnn\n"
+
+
+def test_a_list_can_be_written_again_into_the_folder_of_games(run):
+    for _ in range(2):
+        run("rate", ".", "--model", "elo", "--out", "list.csv")
+    assert main(["rate", ".", "--model", "elo", "--out", "games.csv"]) == 1
+
+
+def test_predict_takes_two_names_after_the_games(table):
+    asked = table("predict", "games.csv", "anna muller", BEN, "--model", "elo")
+    assert asked[["white", "black"]].to_numpy().tolist() == [[ANNA, BEN]]
+
+
+def test_an_update_reads_games_as_the_fit_did(run):
+    sheet = """date,white,black,result,event,WhiteElo
+        2025-01-07,Cy Knight,Li Wang,1-0,Club,1800
+        2025-01-14,C. Knight,Wang Li,0-1,Club,1800
+        2025-01-21,Cy Knight,Wang Li,0-1,Simul,1800
+        """
+    Path("club.csv").write_text(sheet)
+    Path("names.txt").write_text("C. Knight = Cy Knight\nLi Wang != Wang Li\n")
+    options = ["--aliases", "names.txt", "--exclude-events", "simul", "--ignore-official-ratings"]
+    run("rate", "club.csv", *options, "--save", "club.chessrank")
+    for week in (1, 2):
+        sheet += f"2025-02-0{week},Li Wang,C. Knight,1-0,Club,1700\n"
+        Path("club.csv").write_text(sheet)
+        assert f"fit: {2 + week}. Players: 3." in run("update", "club.chessrank", "club.csv")
+    assert "white_elo" not in chessrank.load_fit("club.chessrank").pool_.games
+
+
+def test_an_update_tells_two_runs_of_one_day_apart_by_their_moves(run):
+    tags = '[Date "2025.01.01"]\n[Round "1"]\n[White "A 1"]\n[Black "B 2"]\n[Result "1-0"]\n'
+    for move in ("e4", "d4"):
+        Path(f"{move}.pgn").write_text(f"{tags}\n1. {move} Nf6 1-0\n")
+    run("rate", "e4.pgn", "--save", "runs.chessrank")
+    for name in ("d4.pgn", "e4.pgn", "d4.pgn"):
+        assert "Games in the fit: 2." in run("update", "runs.chessrank", name)
+
+
+def test_a_weekend_swiss_with_unrated_players_gets_a_full_list(real_data):
+    table = chessrank.rate(real_data("../wild") / "fide_example1.trf")
+    assert table["rank"].notna().all()
+
+
+def test_a_forecast_says_that_forfeits_are_not_counted(run):
+    Path("so_far.csv").write_text("white,black,result\nSim05,Sim06,1-0\nSim06,Sim05,+/-\n")
+    words = ["--match", "Sim05", "Sim06", "--played", "so_far.csv", "--model", "elo"]
+    assert "include 1 forfeit" in run("forecast", "games.csv", *words)

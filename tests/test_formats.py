@@ -480,3 +480,29 @@ def test_a_trf_game_told_in_two_ways_is_skipped_with_a_note(tmp_path):
     text = as_trf(["Ann", "Bo", "Cy", "Di"], [[(1, 2, "1", "1"), (3, 4, "=", "=")]])
     reading = read_games(saved(tmp_path, text))
     assert reading.skipped == {"irregular": 1} and "line 4" in reading.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["Jiří Dvořák", "Tomáš Černý"]),
+        ("cp1250", ["Wojtaszek, Radosław", "Paweł Żak"]),
+        ("cp1254", ["Barış Işık", "Oğuz Şahin"]),
+        ("cp1252", ["José Peña", "Tomáš Oral"]),
+        ("cp1252", ["Jóhann Þórðarson", "Bjørn Sæther"]),
+        ("cp1252", ["Ève Lebœuf", "Niccolò Corrà"]),
+    ],
+)
+def test_latin_code_pages_need_no_option(tmp_path, encoding, names):
+    games = [(date(2024, 1, 31), *names, 1.0)]
+    for text in (as_pgn(games), as_csv(games)):
+        assert rows(load_games(saved(tmp_path, text.encode(encoding)))) == games
+
+
+@pytest.mark.parametrize("quotes", ["“”", "„“", "''", ("", ""), '"”'])
+@pytest.mark.parametrize("place", range(3))
+def test_a_game_typed_with_other_quotes_is_not_lost(tmp_path, quotes, place):
+    game = '[White "Ann O\'Lee"]\n[Black "Bo"]\n[Result "1-0"]\n\n1. e4 1-0\n\n'
+    games = [game] * 2
+    games.insert(place, game.replace(' "', " " + quotes[0]).replace('"]', quotes[1] + "]"))
+    assert list(load_games(saved(tmp_path, "".join(games).encode())).white) == ["Ann O'Lee"] * 3

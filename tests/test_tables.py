@@ -331,3 +331,23 @@ def test_frames_of_categories_and_periods():
     reading = read_games(frame)
     assert list(reading.games.white) == ["Ann", "Bo"] and reading.skipped == {"nameless": 1}
     assert list(reading.games.date_precision) == ["month"] * 2
+
+
+@pytest.mark.parametrize("gap", ["", '"', "ditto"])
+def test_a_date_written_once_holds_for_the_rows_below(read, gap):
+    rows = [[day, *row[1:]] for row in ROWS for day in (row[0], gap)]
+    assert core(read([HEADER, *rows]).games) == [game for game in EXPECTED for _ in range(2)]
+
+
+def test_a_missing_date_among_repeated_ones_stays_unknown(read):
+    games = read([HEADER, ROWS[0], ROWS[0], ROWS[1], *[["", *ROWS[2][1:]]] * 2]).games
+    assert list(games.date_precision) == ["day"] * 3 + ["none"] * 2
+
+
+def test_ratings_after_names_are_ratings(read):
+    rows = [["Ann Lee (1850)", "Berg, Bo (unr.)", "1-0"], ["Berg, Bo [990]", "Ann Lee (1862)", "="]]
+    games = read([HEADER[1:], *rows]).games
+    assert list(games.white) == list(games.black)[::-1] == ["Ann Lee", "Berg, Bo"]
+    assert list(games.white_elo) == [1850, 990]
+    engines = read([HEADER[1:], ["Maia (1500)", "Maia (1900)", "0-1"]]).games
+    assert list(engines.black) == ["Maia (1900)"]

@@ -43,7 +43,7 @@ def _details(games: pd.DataFrame) -> pd.DataFrame:
             day.dt.day,
             day.where(day != day.dt.normalize()).dt.floor("s"),
         )
-    stated |= {name: games.get(name, blank) for name in ("round", "moves")}
+    stated |= {"round": games.get("round", blank), "moves": games.get("fingerprint", blank)}
     stated["speed"] = games.get("speed", blank).astype(object).replace("unknown", None)
     stated["event"] = games.get("event", blank).astype("str").str.casefold()
     return pd.DataFrame(

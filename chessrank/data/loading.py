@@ -105,7 +105,7 @@ def _identify(sieve: _Sieve, gathered: Gathered, options: ReadOptions) -> Player
 
 def _drop_duplicates(sieve: _Sieve) -> None:
     rows = sieve.rows
-    games = as_frame(rows, placed_times(rows)).assign(moves=rows.text["moves"].series())
+    games = as_frame(rows, placed_times(rows)).assign(fingerprint=rows.text["moves"].series())
     sieve.keep(~repeated(games, rows.numbers["file"]), Outcome.DUPLICATE)
 
 
@@ -125,6 +125,8 @@ def assemble(gathered: Gathered, options: ReadOptions) -> Reading:
     sieve.keep(wanted, Outcome.FILTER)
     games = as_frame(sieve.rows, placed_times(sieve.rows), not options.ignore_official_ratings)
     games = with_extras(games, gathered.extras, sieve.file, sieve.kept)
+    if gathered.fingerprints and sieve.rows.text["moves"].matches(".").any():
+        games["fingerprint"] = sieve.rows.text["moves"].series()
     games.attrs = {
         "label": gathered.label,
         "simulated": any(attrs.get("simulated") is True for attrs in gathered.attrs),
@@ -154,10 +156,13 @@ def report(reading: Reading) -> Reading:
     return reading
 
 
-def read_games(source: Source, **options: Any) -> Reading:
-    """Read games, with an account of what was skipped and merged. Options: see `ReadOptions`."""
+def read_games(source: Source, *, fingerprints: bool = False, **options: Any) -> Reading:
+    """Read games, with an account of what was skipped and merged. Options: see `ReadOptions`.
+
+    `fingerprints` keeps a digest of each game's moves, to tell it from games added later.
+    """
     chosen = read_options(**options)
-    return report(assemble(gather_source(source, chosen), chosen))
+    return report(assemble(gather_source(source, chosen, fingerprints=fingerprints), chosen))
 
 
 def load_games(source: Source, **options: Any) -> pd.DataFrame:

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['Known', 'load_pairings', 'add_games']
 
-# %% ../../nbs/api/data/pairings.ipynb #2721c974
+# %% ../../nbs/api/data/pairings.ipynb #5fa57fb6
 import logging
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -25,7 +25,7 @@ from .games import is_dated
 from .kinds import STANDARD
 from .loading import Reading, assemble, report
 from .options import SPEEDS, ReadOptions, read_options
-from .records import encode, pairs
+from .records import choose, encode, pairs
 from .results import Outcome
 from .sources import Gathered, Source, gather_source
 
@@ -142,6 +142,16 @@ def _own_variant(games: pd.DataFrame, gathered: Gathered) -> None:
         ] = Outcome.VARIANT
 
 
+def _respell(gathered: Gathered, merges: Mapping[str, Sequence[str]]) -> None:
+    """Merge again the spellings that were merged before, where no id says who is meant."""
+    claims = Counter(text for name, texts in merges.items() for text in {name, *texts})
+    names = {text: name for name, texts in merges.items() for text in texts if claims[text] == 1}
+    for text in (part.text for part in gathered.parts if names):
+        for side in ("white", "black"):
+            merged = text[side].recode(lambda name: names.get(name, name))
+            text[side] = choose(text[f"{side}_fide_id"].matches("."), text[side], merged)
+
+
 def _rivals(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     """The old games that a new one could be a copy of."""
     earliest = time_bounds(new)[0]
@@ -151,10 +161,14 @@ def _rivals(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     return old[old["white"].isin(new["white"].unique()) & old["black"].isin(new["black"].unique())]
 
 
-def add_games(games: pd.DataFrame, source: Source, **options: Any) -> Reading:
-    """The `games`, followed by those in `source` that are not among them already."""
+def add_games(known: Reading | pd.DataFrame, source: Source, **options: Any) -> Reading:
+    """The `known` games, followed by those in `source` that are not among them already."""
     chosen = read_options(**options)
-    gathered = gather_source(source, chosen)
+    earlier = known if isinstance(known, Reading) else Reading(known)
+    games = earlier.games
+    gathered = gather_source(source, chosen, fingerprints="fingerprint" in games)
+    gathered.attrs[0] = {"apart": games.attrs.get("apart", ())} | gathered.attrs[0]
+    _respell(gathered, earlier.merges)
     if chosen.chess_variant is None:
         _own_variant(games, gathered)
     reading = assemble(gathered, replace(chosen, chess_variant=chosen.chess_variant or "all"))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Item', 'Source', 'Gathered', 'gather_source']
 
-# %% ../../nbs/api/data/sources.ipynb #2268dc5d
+# %% ../../nbs/api/data/sources.ipynb #43069cbc
 import glob
 import logging
 import os
@@ -85,6 +85,7 @@ class Gathered:
     paths: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     label: str = ""
+    fingerprints: bool = False  # whether the games table is to keep them
 
     def add(self, sheet: Sheet, options: ReadOptions, results: bool) -> None:
         """Parse a sheet, and keep its games."""
@@ -104,12 +105,16 @@ def _add_file(
     gathered: Gathered, path: Path, found: bool, options: ReadOptions, results: bool, several: bool
 ) -> Iterator[NotGames]:
     """Add a file's games, and yield the errors of what is passed over."""
+    before = len(gathered.parts)
     if os.path.isfile(path) and (size := path.stat().st_size) > 1 << 26:
         logging.getLogger("chessrank").info("Reading %s (%d MB)", path, size >> 20)
     for stream in open_path(path, found, options.encoding):
         try:
             for sheet in read_sheets(
-                stream, options, results, fingerprints=several or stream.found
+                stream,
+                options,
+                results,
+                fingerprints=several or stream.found or gathered.fingerprints,
             ):
                 sheet.extras = None if results else sheet.extras
                 gathered.add(sheet, options, results)
@@ -117,6 +122,8 @@ def _add_file(
             if not stream.found:
                 raise
             yield error
+    if str(path) != "-" and (len(gathered.parts) > before or not found):
+        gathered.paths.append(path)
 
 # %% ../../nbs/api/data/sources.ipynb #5b518c6f
 def _label(items: list[Item], attrs: list[dict[Any, Any]]) -> str:
@@ -144,10 +151,12 @@ def _check_encoding(name: str | None) -> None:
         ) from None
 
 
-def gather_source(source: Source, options: ReadOptions, results: bool = True) -> Gathered:
+def gather_source(
+    source: Source, options: ReadOptions, results: bool = True, fingerprints: bool = False
+) -> Gathered:
     """Read and parse everything that a source stands for."""
     _check_encoding(options.encoding)
-    items, gathered, passed_over = _items(source), Gathered(), []
+    items, gathered, passed_over = _items(source), Gathered(fingerprints=fingerprints), []
     for item in items:
         if isinstance(item, pd.DataFrame):
             gathered.add(
@@ -172,7 +181,6 @@ def gather_source(source: Source, options: ReadOptions, results: bool = True) ->
                     if len(errors) == 1
                     else InputError(" ".join([f"Found no games in {item}.", *map(str, errors[:3])]))
                 )
-            gathered.paths += [path for path, _ in paths if item != "-"]
             passed_over += errors
     gathered.notes += [
         f"Passed over: {str(error).split('. If this is')[0].rstrip('.')}." for error in passed_over

@@ -109,7 +109,9 @@ def save_fit(model: Model, path: str | Path) -> None:
         "version": VERSION,
         "parameters": model.get_params(),
         "attrs": {
-            name: games.attrs[name] for name in ("label", "simulated") if name in games.attrs
+            name: games.attrs[name]
+            for name in ("label", "simulated", "results_only", "reading")
+            if name in games.attrs
         },
         "progress": _plain(model.progress_),
     }

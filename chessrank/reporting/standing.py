@@ -6,13 +6,13 @@
 __all__ = ['DOUBT_RATIO', 'SURE_ENOUGH', 'performance', 'records', 'usual_break', 'enough_games', 'Standing', 'is_weakly_tied',
            'standing']
 
-# %% ../../nbs/api/reporting/standing.ipynb #f900fa1e
+# %% ../../nbs/api/reporting/standing.ipynb #dcfc5421
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from ..data.games import DAYS_PER_MONTH, Floats
+from ..data.games import DAYS_PER_MONTH, Floats, days
 from ..data.pool import Pool
 from ..evaluation.model import ELO_PER_LOGIT
 
@@ -111,7 +111,10 @@ def standing(
     least = enough_games(table["games"].to_numpy()[active]) if min_games is None else min_games
     established = table["games"] >= least
     reasons = {"inactive": ~active, "few games": ~established}
-    if min_games is None:  # a user's own bar for being established replaces ours
+    short_event = least <= 2 and np.ptp(days(pool.games["time"])) < DAYS_PER_MONTH
+    if (
+        min_games is None and not short_event
+    ):  # a user's own bar for being established replaces ours
         reasons |= _doubts(table, active & established)
     reason = np.select(list(reasons.values()), list(reasons), default="")
     return Standing(pd.Series(reason, table.index, dtype="str"), least, window)

@@ -202,13 +202,18 @@ def open_path(path: Path, found: bool = False, encoding: str | None = None) -> I
 
 # %% ../../../nbs/api/data/formats/files.ipynb #7457cb1b
 _WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+_NOT_WESTERN = re.compile(
+    rb"[\xb3\xb9\xbf\x9d\x9f](?:(?<=[a-zA-Z].)[a-z]|(?<=[a-z]{3}.))|[\xa3\xaf\x8f\xc8][a-z]{2}"
+    rb"|[\xe8\xf8][\xe1\xed]|\xfd\xfe|\xfe\xfd|\xfd(?<=[A-Z].)[a-z]|\xe6(?<=i.)"
+)
 
 
 def _encoding_of(block: bytes, wide: bool = False) -> str | None:
     import chardet
 
     western = not re.search(rb"[\x80-\xff]{4}", block[:20_000])
-    candidates = _WIDE if wide else ["utf-8", "cp1252"] if western else None
+    latin = ["utf-8", "cp1252", *(["cp1250", "cp1254"] if _NOT_WESTERN.search(block) else [])]
+    candidates = _WIDE if wide else latin if western else None
     found = chardet.detect(
         block,
         max_bytes=len(block),

@@ -180,7 +180,12 @@ def _read(source: Input, chosen: dict[str, str], results: bool, fingerprints: bo
     cells = ((number, [game.get(headings[at], "") for at in wanted]) for number, game in games)
     columns, numbers = gather(cells, len(wanted))
     return table_sheet(
-        source.name, header, dict(zip(wanted, columns, strict=True)), numbers, unit="game"
+        source.name,
+        header,
+        dict(zip(wanted, columns, strict=True)),
+        numbers,
+        unit="game",
+        typed=False,
     )
 
 

@@ -83,12 +83,24 @@ def _marker(movetext: bytes) -> str:
     found = _MARKER.findall(_COMMENT.sub(b" ", movetext))
     return found[-1].decode() if found else ""
 
-# %% ../../../nbs/api/data/formats/pgn.ipynb #84a323cc
+# %% ../../../nbs/api/data/formats/pgn.ipynb #7650aef3
+_QUOTE = "(?:[\"']|“|”|„|‘|’|«|»)?".encode()
+_TYPED_TAG = re.compile(
+    rb'(?i)\[(%b)[ \t]++(?!"[^\]\r\n]*")%b([^"\[\]{}\r\n]{0,200}?)%b\](?=[ \t]*[\r\n\[])'
+    % (b"|".join(TAGS), _QUOTE, _QUOTE)
+)
+
+
+def _mended(text: bytes) -> bytes:
+    return _TYPED_TAG.sub(rb'[\1 "\2"]', text)
+
+
 def _scans(source: Input) -> Iterator[Scan]:
     held, line, closed = b"", 1, None
     for block in text_blocks(source):
         text = held + block
-        scan = scan_quick(text, TAGS, line) or scan_careful(text, TAGS, line, final=False)
+        if not (scan := scan_quick(text, TAGS, line)):
+            scan = scan_careful(text := _mended(text), TAGS, line, final=False)
         held, line = text[scan.used :], scan.next_line
         if len(held) > MAX_GAME_BYTES:
             cause = f"a game or a comment runs on for over {MAX_GAME_BYTES >> 20} MB."
@@ -96,7 +108,7 @@ def _scans(source: Input) -> Iterator[Scan]:
         if len(scan.lines):
             closed = bool(_marker(scan.movetexts[-1].as_py()))
         yield scan
-    scan = scan_careful(held, TAGS, line, final=True)
+    scan = scan_careful(held := _mended(held), TAGS, line, final=True)
     if len(scan.lines) and (cause := _cut_short(scan, held, closed)):
         raise InputError(
             f"{source.name}, line {scan.lines[-1]}: the file is cut short in the game that starts "

@@ -81,6 +81,36 @@ def _fill_from_sections(sheet: Sheet, titles: dict[int, str]) -> None:
             filling = encode(["", *values.values()]).take(latest)
             sheet.columns[role] = choose(sheet[role].matches(r"\S"), sheet[role], filling)
 
+# %% ../../../nbs/api/data/formats/tables.ipynb #efe9a51b
+def _fill_down(sheet: Sheet) -> None:
+    for role in sorted({"date", "time", "month", "round", "event"} & sheet.columns.keys()):
+        column = sheet[role]
+        blank, ditto = ~column.matches(r"\S"), column.matches(r"(?i)^\s*([\"“”〃]|''|ditto)\s*$")
+        if not (blank | ditto).any() or blank[0]:
+            continue
+        written_once = np.diff(column.codes[~blank & ~ditto]).all() and 3 * blank.sum() >= len(
+            sheet
+        )
+        if (gaps := ditto | (blank & written_once)).any():
+            above = np.maximum.accumulate(np.where(gaps, 0, np.arange(len(sheet))))
+            sheet.columns[role] = column.take(above)
+            sheet.notes.append(f"{sheet.name}: rows with no {role} take the one above them.")
+
+# %% ../../../nbs/api/data/formats/tables.ipynb #c6446aaa
+_RATED = r"^\s*([^\d\s(]+\s[^\d(]*[^\d\s(])\s*[(\[]([12]?\d{3}\??|(?i:unr\w*\.?))[)\]]\s*$"
+
+
+def _split_ratings(sheet: Sheet) -> None:
+    sides = [side for side in ("white", "black") if f"{side}_elo" not in sheet.columns]
+    if sum(sheet[side].matches(_RATED).sum() for side in sides) > len(sheet):
+        pattern = re.compile(_RATED)
+        for side in sides:
+            rated = sheet[side]
+            sheet.columns[side] = rated.recode(lambda text: pattern.sub(r"\1", text))
+            sheet.columns[f"{side}_elo"] = rated.recode(
+                lambda text: found[2] if (found := pattern.match(text)) else ""
+            )
+
 # %% ../../../nbs/api/data/formats/tables.ipynb #3219039d
 def table_sheet(
     name: str,
@@ -89,8 +119,12 @@ def table_sheet(
     lines: Ints,
     above: Sequence[Sequence[str]] = (),
     unit: str = "line",
+    typed: bool = True,
 ) -> Sheet:
-    """The games in a table's `cells`, which are by position. `above` are the rows before them."""
+    """The games in a table's `cells`, which are by position. `above` are the rows before them.
+
+    `typed` says that a person may have laid the table out, and not a program.
+    """
     sheet = Sheet(
         name, "table", {role: cells[at] for role, at in header.roles.items()}, lines, unit
     )
@@ -116,6 +150,9 @@ def table_sheet(
             range(len(sheet)),
         )
     sheet.keep(~other)
+    if typed:
+        _fill_down(sheet)
+        _split_ratings(sheet)
     if not header.colours_known and "white" in header.roles:
         first = header.headings[header.roles["white"]].strip()
         sheet.notes.append(
@@ -142,7 +179,7 @@ def frame_sheet(frame: pd.DataFrame, name: str, chosen: dict[str, str], results:
     if not (header := find_header([headings], chosen, results)):
         raise no_header(name, [headings], chosen)
     cells = {at: _encode_series(frame.iloc[:, at]) for at in set(header.roles.values())}
-    sheet = table_sheet(name, header, cells, np.arange(1, len(frame) + 1), unit="row")
+    sheet = table_sheet(name, header, cells, np.arange(1, len(frame) + 1), unit="row", typed=False)
     spare = [at for at in range(frame.shape[1]) if at not in cells]
     sheet.extras, sheet.attrs = frame.iloc[sheet.lines - 1, spare], dict(frame.attrs)
     return sheet

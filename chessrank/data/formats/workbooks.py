@@ -156,6 +156,6 @@ def read_parquet(source: Input, chosen: dict[str, str], results: bool = True) ->
             attrs = json.loads((file.schema_arrow.metadata or {}).get(b"PANDAS_ATTRS", "{}"))
         except (pa.ArrowException, json.JSONDecodeError) as error:
             raise InputError(f"{source.name} is damaged or cut short: {error}") from error
-    sheet = table_sheet(source.name, header, cells, np.arange(1, rows + 1), unit="row")
+    sheet = table_sheet(source.name, header, cells, np.arange(1, rows + 1), unit="row", typed=False)
     sheet.attrs = attrs if isinstance(attrs, dict) else {}
     return sheet
