@@ -111,6 +111,11 @@ class ChessRank(Model):
         rows = self._known(players)
         return self.listing_.covariance(rows, rows if others is None else self._known(others))
 
+    @property
+    def _freedom(self) -> float:
+        """How far the second stage may move ratings. A constant strength is left as fitted."""
+        return 0.01 if self.constant or "second_stage" in self.without else 1.0
+
     def _plan(self, pool: Pool) -> Plan:
         for part in set(self.without) - set(PARTS):
             raise unknown_name("part of the model", part, PARTS)
@@ -123,7 +128,7 @@ class ChessRank(Model):
             log.info("Learning the settings")
         start, names = _starting_point(plan, self.settings or {}, self.without)
         with serial_algebra():
-            done = Progress(*learn_settings(plan, start, names))
+            done = Progress(*learn_settings(plan, start, names, self._freedom))
         self._walk(plan, done, pairings)
 
     def _walk(
@@ -152,7 +157,7 @@ class ChessRank(Model):
             sides = self.scheduled_.get_indexer(named).reshape(2, -1)
             self.schedule_ = Schedule(self.snapshot_, sides[0], sides[1], months(pairings["time"]))
         if progress.folds:
-            room = breadth(len(pool.players)) * (0.01 if self.constant else 1)
+            room = self._freedom * breadth(len(pool.players))
             earlier = self.second_stage_ if updating and done.folds else None
             lessons = training_games(plan, progress.folds)
             self.second_stage_: SecondStage = fit_second_stage(*lessons, room, earlier)

@@ -114,7 +114,7 @@ def tuning_cuts(plan: Plan, enough_games: int = 30_000) -> list[int]:
 
 
 def learn_settings(
-    plan: Plan, start: Settings, names: Sequence[str], most_rounds: int = 6
+    plan: Plan, start: Settings, names: Sequence[str], freedom: float = 1.0, most_rounds: int = 6
 ) -> tuple[Tuned, dict[int, Floats]]:
     """The settings, with those in `names` learned; and warm starts at the cuts that were used."""
     cuts, logs = tuning_cuts(plan), np.zeros(len(names))
@@ -122,7 +122,7 @@ def learn_settings(
     if len(cuts) < 2 or not names:
         return Tuned(start, names, np.diag(latitude**2)), {}
     designs: dict[int, Design] = {cut: plan.design(cut) for cut in cuts[:-1]}
-    room = breadth(int(designs[cuts[-2]].timeline.debut.sum()))
+    room = freedom * breadth(int(designs[cuts[-2]].timeline.debut.sum()))
     starts: dict[int, Floats] = {}
     for _ in range(most_rounds):
         settings, lessons, moves, x = _scaled(start, names, logs), [], {}, None
