@@ -78,9 +78,8 @@ def walk(
     cuts: Sequence[int],
     done: Progress,
     horizon: float | None = None,
-    tolerance: float = TOLERANCE,
 ) -> tuple[Posterior, Progress]:
-    """Fit at each cut and at the end, skipping what is `done`. `tolerance` is the last fit's."""
+    """Fit at each cut and at the end, skipping what is `done`."""
     end = len(plan.pool)
     ends = dict(zip(cuts, [*cuts[1:], end], strict=False))
     folds = {
@@ -93,7 +92,7 @@ def walk(
         for cut in stops:
             snapshot = snapshots.get(cut)
             if snapshot is None or cut == end:
-                near = np.inf if snapshot else tolerance if cut == end else FOLD_TOLERANCE
+                near = np.inf if snapshot else TOLERANCE if cut == end else FOLD_TOLERANCE
                 start = _latest_before(solutions, cut)
                 posterior = find_mode(plan.design(cut), done.tuned.settings, start, near)
                 solutions[cut], snapshot = posterior.x, snapshot or take_snapshot(plan, posterior)
