@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['log', 'PARTS', 'ChessRank']
 
-# %% ../../nbs/api/models/chessrank.ipynb #47eb13d7
+# %% ../../nbs/api/models/chessrank.ipynb #0a532293
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -26,7 +26,6 @@ from .dynamic.plan import Plan, fold_cuts, make_plan, serial_algebra
 from .dynamic.prior import Settings
 from .dynamic.regression import breadth
 from .dynamic.schedule import Schedule
-from .dynamic.solver import TOLERANCE
 from .dynamic.stacking import SecondStage, fit_second_stage, untrained
 from .dynamic.terms import Terms, pair_terms
 from .dynamic.timeline import DAYS_PER_YEAR
@@ -145,9 +144,7 @@ class ChessRank(Model):
         horizon = None if pairings is None else float(np.ptp(days(pairings["time"])))
         cuts = [] if "second_stage" in self.without else fold_cuts(pool)
         with serial_algebra():
-            posterior, progress = walk(
-                plan, cuts, done, horizon, TOLERANCE * (5 if updating else 1)
-            )
+            posterior, progress = walk(plan, cuts, done, horizon)
         self.pool_, self.plan_, self.progress_ = pool, plan, progress
         self.settings_, self.snapshot_ = progress.tuned.settings, progress.snapshots[len(pool)]
         self.schedule_: Schedule | None = None
