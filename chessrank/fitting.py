@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['FILTERS', 'FitOptions', 'model_name', 'new_model', 'Job', 'saved_path', 'open_job']
 
-# %% ../nbs/api/fitting.ipynb #6113c51b
+# %% ../nbs/api/fitting.ipynb #3b6f807e
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
@@ -24,7 +25,7 @@ from .data.games import is_dated
 from .data.loading import Reading, read_games
 from .data.names import tidy
 from .data.options import ReadOptions, read_options
-from .data.pairings import add_games
+from .data.pairings import add_games, forfeits_of
 from .data.pool import make_pool
 from .data.sources import Source
 from .evaluation.model import Model
@@ -94,7 +95,7 @@ class Job:
     notes: list[str] = field(default_factory=list)
     merges: dict[str, list[str]] = field(default_factory=dict)  # each player's other spellings
     filters: dict[str, Any] = field(default_factory=dict)  # those that an update keeps to
-    skipped: dict[str, int] = field(default_factory=dict)
+    forfeits: Callable[[], pd.DataFrame] | None = None  # a fit does not keep them
 
     def remember(self) -> None:
         """Note on the games how they were read, so that a fit reads later ones in the same way."""
@@ -231,7 +232,7 @@ def open_job(source: Source | Model, *, kept: bool = False, **options: Any) -> J
     if reading.get("ignore_official_ratings"):
         read.games.attrs["results_only"] = True  # so that later games are read in the same way
     job = Job(read.games, model, fitting, further, read.paths, _reading_notes(read), read.merges)
-    job.skipped = read.skipped
+    job.forfeits = partial(forfeits_of, read, **reading)
     job.filters = {name: reading[name] for name in FILTERS if name in reading and name != "until"}
     job.remember()
     return job

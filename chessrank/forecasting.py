@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['predict', 'forecast']
 
-# %% ../nbs/api/forecasting.ipynb #d9cc295a
+# %% ../nbs/api/forecasting.ipynb #800cdf87
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import pandas as pd
 
 from .data.errors import InputError, unknown_name
 from .data.loading import Reading, read_games
-from .data.pairings import load_pairings
+from .data.pairings import forfeits_of, load_pairings
 from .data.sources import Source
 from .evaluation.model import Model
 from .fitting import Job, open_job
@@ -73,20 +73,29 @@ def predict(
     table = predictions(job.fit(asked if use_pairings else None), asked)
     return _finish(kaggle_submission(table) if kaggle else table, table.attrs["notes"], job, out)
 
-# %% ../nbs/api/forecasting.ipynb #8082c597
+# %% ../nbs/api/forecasting.ipynb #506cad7c
+def _players(games: pd.DataFrame) -> list[str]:
+    return list(pd.unique(games[["white", "black"]].to_numpy().ravel()))
+
+
 def _played_from_file(job: Job, source: Source) -> pd.DataFrame:
     reading = read_games(source, **job.reading)
-    played, job.paths, job.skipped = reading.games, job.paths + reading.paths, reading.skipped
+    played, forfeits = reading.games, forfeits_of(reading, **job.reading)
+    job.paths = job.paths + reading.paths
     if len(played):
         job.add(played)
-    names = sorted({*played["white"], *played["black"]})
-    spelling = dict(zip(names, job.spellings(names), strict=True))
+    played = pd.concat([played, forfeits], ignore_index=True)
+    names = sorted(_players(played))
+    spelling = dict(zip(names, job.spellings(names, _players(forfeits)), strict=True))
     return played.assign(white=played["white"].map(spelling), black=played["black"].map(spelling))
 
 
 def _played_in_event(job: Job, name: str) -> pd.DataFrame:
     """The games of the event with this name, or of the only one with this text in its name."""
-    events = list(job.games["event"].dropna().unique()) if "event" in job.games else []
+    tables = [job.games, job.forfeits()] if job.forfeits else [job.games]
+    columns = ["event", "white", "black", "score", "black_score"]
+    games = pd.concat([table.filter(columns) for table in tables], ignore_index=True)
+    events = list(games["event"].dropna().unique()) if "event" in games else []
     exact = [event for event in events if event.casefold() == name.casefold()]
     found = exact or [event for event in events if name.casefold() in event.casefold()]
     if not found:
@@ -94,7 +103,24 @@ def _played_in_event(job: Job, name: str) -> pd.DataFrame:
     if len(found) > 1 and not exact:
         examples = ", ".join(map(repr, found[-3:]))
         raise InputError(f"{name!r} fits {len(found)} events, such as {examples}. Name one.")
-    return job.games[job.games["event"].isin(found)]
+    return games[games["event"].isin(found)]
+
+
+def _forfeit_notes(so_far: pd.DataFrame) -> list[str]:
+    if "black_score" not in so_far:
+        return [
+            "A fit keeps no forfeits, so any in this event is simulated as still to be played. "
+            "For their points to stand, give the event's file with --played."
+        ]
+    notes = []
+    if settled := int(so_far["black_score"].count()):
+        notes.append(f"The points include {counted(settled, 'forfeit')}, which the ratings do not.")
+    if untold := int(so_far["score"].isna().sum()):
+        notes.append(
+            f"Simulated as still to be played: {counted(untold, 'forfeit')} with no winner given. "
+            "Write +/-, -/+ or -/- as the result."
+        )
+    return notes
 
 # %% ../nbs/api/forecasting.ipynb #06501f10
 _LENGTHS = {"match": 12, "round_robin": 1, "knockout": 2}
@@ -138,20 +164,22 @@ def forecast(
     (kind, names), job, so_far = chosen[0], open_job(games, **options), None
     if played is not None:
         so_far = _played_from_file(job, played)
-    players = job.spellings(list(names), newcomers)
-    if played_event is not None:
+    elif played_event is not None:
         so_far = _played_in_event(job, played_event)
-        if players:
-            so_far = so_far[so_far["white"].isin(players) & so_far["black"].isin(players)]
-    if not players and so_far is not None and kind != "knockout":
-        players = list(pd.unique(so_far[["white", "black"]].to_numpy().ravel()))
+    entered = [] if so_far is None else _players(so_far)  # some may have only forfeits
+    players = job.spellings(list(names), [*newcomers, *entered])
+    if players and so_far is not None and played_event is not None:
+        so_far = so_far[so_far["white"].isin(players) & so_far["black"].isin(players)]
+    if not players and kind != "knockout":
+        players = entered
     if not players and so_far is None:
         raise InputError("Name the players, or give the event's games so far with --played.")
     if out:
         check_table_target(out, job.paths)
     length = _LENGTHS[kind] if length is None else length
     field = Field.from_model(job.fit(), players)
-    arguments = field, length, so_far, simulations, job.options.seed or 0
+    settled = None if so_far is None else so_far.dropna(subset="score")
+    arguments = field, length, settled, simulations, job.options.seed or 0
     if kind == "knockout":
         table = odds.knockout_odds(*arguments, seeded=seeded)
     else:
@@ -162,9 +190,6 @@ def forecast(
         f"{counted(simulations, 'time')}{f' after {done:,} played' if done else ''}."
     )
     notes = [summary, *_field_notes(job.model, field)]
-    if so_far is not None and (forfeits := job.skipped.get("forfeit")):
-        notes.append(
-            f"The games include {counted(forfeits, 'forfeit')}. Any in this event is simulated as "
-            "still to be played; for its point to stand, give it as a win in --played."
-        )
+    if so_far is not None:
+        notes += _forfeit_notes(so_far)
     return _finish(table, notes, job, out)

@@ -309,7 +309,69 @@ def test_a_weekend_swiss_with_unrated_players_gets_a_full_list(real_data):
     assert table["rank"].notna().all()
 
 
-def test_a_forecast_says_that_forfeits_are_not_counted(run):
-    Path("so_far.csv").write_text("white,black,result\nSim05,Sim06,1-0\nSim06,Sim05,+/-\n")
-    words = ["--match", "Sim05", "Sim06", "--played", "so_far.csv", "--model", "elo"]
-    assert "include 1 forfeit" in run("forecast", "games.csv", *words)
+def standings(games="games.csv", **options):
+    odds = chessrank.forecast(games, round_robin=[], model="elo", simulations=50, **options)
+    return odds.set_index("player").sort_index()
+
+
+@pytest.mark.parametrize(
+    ("result", "points"),
+    [("+/-", [2, 0]), ("0F-1F", [1, 1]), ("-:+", [1, 1]), ("0-0", [1, 0]), ("-/-", [1, 0])],
+)
+def test_a_forfeit_gives_its_point_and_is_not_rated(result, points):
+    played = [("white", "black", "result", "event"), ("Sim05", "Sim06", "1-0", "Cup")]
+    without = standings(played=write("one.csv", *played), length=2)
+    write("two.csv", *played, ("SIM05", "Sim06", result, "Cup"))
+    from_file = standings(played="two.csv", length=2)
+    assert from_file.rating.equals(without.rating)
+    twice = ["two.csv", write("copy.csv", *played, ("Sim05", "Sim06", result, "Cup"))]
+    for odds in (from_file, standings(twice, played_event="Cup", length=2)):
+        assert list(odds.points) == list(odds.expected_points) == points
+        assert "The points include 1 forfeit" in odds.attrs["notes"][-1]
+
+
+def test_forfeits_stand_in_trf_crosstables_and_a_players_log():
+    rounds = {"Ann": ["2 w 1", "3 b +"], "Bob": ["1 b 0"], "Cyd": ["0 - Z", "1 w -"]}
+    Path("cup.trf").write_text(
+        "012 Cup\n"
+        + "".join(
+            f"001 {number:4}      {name}".ljust(89) + "".join(f"{c:>10}" for c in cells) + "\n"
+            for number, (name, cells) in enumerate(rounds.items(), 1)
+        )
+    )
+    Path("chart.csv").write_text("No,Name,1.Rd,2.Rd\n1,Ann,2w1,3b+\n2,Bob,1b0,\n3,Cyd,,1w-\n")
+    Path("log.csv").write_text("player,opponent,colour,result\nAnn,Bob,w,1\nAnn,Cyd,b,+\n")
+    for name in ("cup.trf", "chart.csv", "log.csv"):
+        assert standings(name, played=name).points.to_dict() == {"Ann": 2, "Bob": 0, "Cyd": 0}
+
+
+def test_a_finished_round_robin_with_forfeits_is_certain(real_data):
+    path = real_data("../wild") / "wijk2022_forfeits.pgn"
+    for odds in (standings(path, played=path), standings(path, played_event="Tata")):
+        assert odds.played.eq(13).all() and odds.points.equals(odds.expected_points)
+        assert list(odds.loc["Carlsen, Magnus", ["points", "p_outright"]]) == [9.5, 1]
+
+
+def test_a_forecast_says_when_it_cannot_know_who_won_a_forfeit(run):
+    Path("cup.csv").write_text("white,black,result,event\nAnn,Bob,1-0,Cup\nBob,Ann,forfeit,Cup\n")
+    odds = standings("cup.csv", played_event="Cup", length=2)
+    assert list(odds.played) == [1, 1] and "1 forfeit with no winner" in odds.attrs["notes"][-1]
+    run("rate", "cup.csv", "--save", "cup.chessrank")
+    odds = chessrank.forecast("cup.chessrank", match=[], played_event="Cup", simulations=50)
+    assert "keeps no forfeits" in odds.attrs["notes"][-1]
+
+
+def test_an_event_may_open_with_a_forfeit_by_a_newcomer():
+    write("first.csv", ("white", "black", "result"), ("New, Ned", "sim05", "-/+"))
+    assert standings(played="first.csv").points.to_dict() == {"New, Ned": 0, "Sim05": 1}
+
+
+def test_a_name_guarded_in_csv_reads_back_as_the_same_player():
+    write("pairs.csv", ("white", "black"), ("=1+1", "'t Hart"))
+    chessrank.predict("games.csv", "pairs.csv", model="elo", out="out.csv")
+    assert "'=1+1" in Path("out.csv").read_text()
+    again = chessrank.predict("games.csv", "out.csv", model="elo")
+    assert (again.white[0], again.black[0]) == ("=1+1", "'t Hart")
+    write("both.csv", ("white", "black", "result"), ("'=1+1", "'t Hart", 1), ("=1+1", "Bo", 1))
+    games = chessrank.load_games("both.csv")
+    assert {*games.white, *games.black} == {"=1+1", "'t Hart", "Bo"}

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['orient', 'sheet_outcomes', 'sheet_times', 'ratings_before']
 
-# %% ../../nbs/api/data/layouts.ipynb #659d316b
+# %% ../../nbs/api/data/layouts.ipynb #b6aadccb
 import re
 from collections import Counter
 from typing import Any
@@ -26,7 +26,18 @@ from chessrank.data.dates import (
 )
 from .kinds import seconds_for_60_moves
 from .names import plain_key, tidy, unaccented
-from .records import BadCell, Column, Mask, Sheet, choose, encode, pairs, shown, stack
+from chessrank.data.records import (
+    BadCell,
+    Column,
+    Mask,
+    Sheet,
+    choose,
+    constant,
+    encode,
+    pairs,
+    shown,
+    stack,
+)
 from chessrank.data.results import (
     BLACK_WORDS,
     WHITE_WORDS,
@@ -64,13 +75,19 @@ def _to_whites_side(sheet: Sheet, rows: Mask) -> None:
     outcomes = read_results(result := sheet["result"])
     scored = np.where(rows, 2 - outcomes, outcomes).clip(0, 2).astype(np.int64)
     rewritten = encode(["0-1", "1/2-1/2", "1-0"]).take(scored)
+    for own, turned in [(Outcome.WHITE_BY_FORFEIT, "-/+"), (Outcome.BLACK_BY_FORFEIT, "+/-")]:
+        if (forfeits := rows & (outcomes == own)).any():
+            result = choose(forfeits, constant(turned, len(rows)), result)
     sheet.columns["result"] = choose(outcomes <= Outcome.WHITE_WINS, rewritten, result)
 
 
 def _by_colour(sheet: Sheet) -> None:
     _swap(sheet, black := _had_black(sheet["colour"]))
     if "result" in sheet.columns:
-        _to_whites_side(sheet, black & ~sheet["result"].matches(r"(?i)\S\s*[-:–]\s*\S|white|black"))
+        _to_whites_side(
+            sheet,
+            black & ~sheet["result"].matches(r"(?i)\S\s*[-:–]\s*\S|[+-] ?/? ?[+-]|white|black"),
+        )
     game = pairs(sheet["white"], sheet["black"])[0]
     if len(set(game)) > 2 and Counter(game[black].tolist()) == Counter(game[~black].tolist()):
         sheet.keep(~black)

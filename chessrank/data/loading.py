@@ -37,6 +37,7 @@ class Reading:
     merges: dict[str, list[str]] = field(default_factory=dict)  # a player's spellings
     notes: list[str] = field(default_factory=list)
     paths: list[Path] = field(default_factory=list)
+    forfeits: Rows | None = field(default=None, repr=False)  # as parsed: see `forfeits_of`
 
     def summary(self) -> str:
         """One line on what was read and skipped."""
@@ -54,6 +55,8 @@ class _Sieve:
         self.rows, self.file = rows, rows.numbers["file"]
         self.outcomes = rows.numbers["outcome"].copy()
         self.kept: Ints = np.arange(len(self.outcomes))
+        forfeited = (self.outcomes == Outcome.FORFEIT) | (self.outcomes >= Outcome.BLACK_BY_FORFEIT)
+        self.forfeits = rows.take(np.flatnonzero(forfeited)) if forfeited.any() else None
         self.keep(self.outcomes <= Outcome.WHITE_WINS)
 
     def keep(self, rows: Mask, otherwise: Outcome | None = None) -> None:
@@ -144,7 +147,8 @@ def assemble(gathered: Gathered, options: ReadOptions) -> Reading:
         name: players.spellings[name] for name in sorted(rated.intersection(players.spellings))
     }
     paths = gathered.paths + ([Path(options.aliases).expanduser()] if options.aliases else [])
-    return Reading(games, count_skipped(sieve.outcomes), merges, notes + players.notes, paths)
+    skipped = count_skipped(sieve.outcomes)
+    return Reading(games, skipped, merges, notes + players.notes, paths, sieve.forfeits)
 
 # %% ../../nbs/api/data/loading.ipynb #4334e495
 def report(reading: Reading) -> Reading:

@@ -16,6 +16,7 @@ from anyascii import anyascii
 # %% ../../nbs/api/data/names.ipynb #c58739f1
 _ESCAPES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _RUN_OF_ACCENTS = re.compile(r"[^\x00-\x7f]{2}")
+_DEFUSED = re.compile(r"^' ?(?=[=+\-@＝＋－＠])")
 
 
 def printable(text: str) -> str:
@@ -27,14 +28,15 @@ def printable(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """The text as it is shown."""
+    """The text as it is shown, less the apostrophe that keeps it from being a formula in CSV."""
     if not text.isascii():
         if _RUN_OF_ACCENTS.search(text):
             from ftfy import fix_encoding
 
             text = fix_encoding(text)
         text = unicodedata.normalize("NFC", text)
-    return " ".join(printable(text).split())
+    text = " ".join(printable(text).split())
+    return _DEFUSED.sub("", text) if text.startswith("'") else text
 
 # %% ../../nbs/api/data/names.ipynb #a5b620ef
 _NAMELESS = re.compile(

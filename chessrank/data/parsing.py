@@ -113,7 +113,7 @@ MAX_NAME_BYTES = 1000
 
 def _untidy(column: Column) -> Mask:
     """Which distinct values `tidy` may change. Arrow finds them, as most need nothing."""
-    return pc.match_substring_regex(column.values, r"[^ -~]|  |^ | $|^[?-]$").to_numpy(
+    return pc.match_substring_regex(column.values, r"[^ -~]|  |^[ ']| $|^[?-]$").to_numpy(
         zero_copy_only=False
     )
 
@@ -180,9 +180,8 @@ def _outcomes(sheet: Sheet, white: Column, black: Column) -> Outcomes:
         cause = f"{cells} is not a result. Write 1-0, 1/2-1/2, 0-1, or * if unfinished."
         raise (NotGames if unreadable.mean() > 0.9 else InputError)(str(sheet.error(row, cause)))
     outcomes[unreadable] = Outcome.UNFINISHED
-    outcomes[_unplayed(sheet, finished := outcomes <= Outcome.WHITE_WINS) & finished] = (
-        Outcome.FORFEIT
-    )
+    finished = outcomes <= Outcome.WHITE_WINS
+    outcomes[_unplayed(sheet, finished) & finished] += np.int8(Outcome.BLACK_BY_FORFEIT)
     outcomes[(outcomes <= Outcome.WHITE_WINS) & ((marks[0] | marks[1]) > 0)] = Outcome.NAMELESS
     return outcomes
 

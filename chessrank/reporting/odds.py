@@ -41,7 +41,10 @@ def _so_far(field: Field, played: pd.DataFrame | None) -> tuple[Ints, Floats]:
         white, black = (pd.Index(field.players).get_indexer(played[c]) for c in ("white", "black"))
         np.add.at(whites, (white, black), 1)
         np.add.at(points, (white, black), played["score"].to_numpy(float))
-        np.add.at(points, (black, white), 1 - played["score"].to_numpy(float))
+        rest = 1 - played["score"]  # unless `black_score` says otherwise, as in a double forfeit
+        np.add.at(
+            points, (black, white), played.get("black_score", rest).fillna(rest).to_numpy(float)
+        )
     return whites, points
 
 # %% ../../nbs/api/reporting/odds.ipynb #fc48fc40

@@ -21,7 +21,7 @@ class Entry(NamedTuple):
 
     opponent: int
     colour: str
-    result: str  # "1", "=", "0", "+" or "-" for a forfeit, "" for none yet
+    result: str  # "1", "=", "0", "+", "d" or "-" for those unplayed, "" for none yet
 
 
 class Entrant(NamedTuple):
@@ -34,7 +34,7 @@ class Entrant(NamedTuple):
     rounds: dict[int, Entry]
 
 
-_OPPOSITE = {"1": "0", "=": "=", "0": "1", "+": "-", "-": "+", "": ""}
+_OPPOSITE = {"1": "0", "=": "=", "0": "1", "+": "-", "-": "+", "d": "d", "": ""}
 
 
 def disagreements(entrants: dict[int, Entrant]) -> Iterator[tuple[int, int]]:
@@ -54,8 +54,8 @@ _ROLES += ["result", "round"]
 
 
 def _result(white: str, black: str) -> str:
-    if {"+", "-"} & {white, black}:
-        return "forfeit"
+    if {"+", "d", "-"} & {white, black}:
+        return f"{white}:{black} forfeit".replace("d", "=")
     return f"{white}:{black}" if white and black else "*"
 
 

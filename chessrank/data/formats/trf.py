@@ -22,6 +22,7 @@ from ..records import BadCell, Sheet, constant, encode
 # %% ../../../nbs/api/data/formats/trf.ipynb #6b03c5b3
 _ROUND = re.compile(r"([ \d]{4}) ([wb\- ]) ([10=+\-wdlhfuz½* ])  ", re.IGNORECASE)
 _RESULTS = {"1": "1", "0": "0", "=": "=", "½": "=", " ": "", "*": ""}
+_UNPLAYED = {"+": "+", "w": "+", "f": "+", "u": "+", "d": "d", "h": "d"}  # the rest score nothing
 
 
 def _entrant(line: int, text: str) -> Entrant | None:
@@ -32,7 +33,8 @@ def _entrant(line: int, text: str) -> Entrant | None:
             return None
         opponent, mark = int(found[1].replace(" ", "") or 0), found[3].lower()
         if opponent or mark not in " -z0":
-            rounds[number] = Entry(opponent, found[2].lower(), _RESULTS.get(mark, "-"))
+            result = _RESULTS.get(mark, _UNPLAYED.get(mark, "-"))
+            rounds[number] = Entry(opponent, found[2].lower(), result)
     return Entrant(line, tidy(text[14:47]), text[48:52].strip(), text[57:68].strip(), rounds)
 
 
@@ -96,7 +98,8 @@ def _check(source: Input, entrants: dict[int, Entrant]) -> list[str]:
     """Refuse a report that is incomplete, and return notes on games that it tells in two ways."""
     for entrant in entrants.values():
         for round_, entry in entrant.rounds.items():
-            if entry.opponent and entry.opponent not in entrants and entry.result != "-":
+            unplayed = entry.result in ("+", "d", "-")
+            if entry.opponent and entry.opponent not in entrants and not unplayed:
                 raise InputError(
                     f"{source.name}, line {entrant.line}: round {round_} is against number "
                     f"{entry.opponent}, who has no line. Is the file cut short?"
