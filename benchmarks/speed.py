@@ -16,7 +16,6 @@ import platform
 import subprocess
 import sys
 import tempfile
-import time
 from importlib.metadata import version
 from pathlib import Path
 
@@ -34,6 +33,7 @@ from chessrank.data.pool import make_pool
 from chessrank.data.simulator import simulate
 from chessrank.models.chessrank import ChessRank
 from chessrank.models.dynamic.plan import checkpoint
+from chessrank.network.graph import giant_component
 
 RESULTS = Path(__file__).parent / "results" / "speed.json"
 SETS = {"Kaggle": contests.kaggle, "KingBase": contests.kingbase}
@@ -44,15 +44,22 @@ def row(work: str, ours: float, peer: str, theirs: float, **more: float) -> dict
     return {"work": work, "seconds": ours, "peer": peer, "peer_seconds": theirs} | more
 
 
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def process(*arguments: object) -> tuple[float, float]:
-    """The seconds and the peak gigabytes of a whole Python process."""
-    start = time.perf_counter()
-    child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"Failed: {arguments}")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - start, usage.ru_maxrss * unit / 1e9
+    """The seconds and the peak gigabytes of a whole Python process.
+
+    A process inherits its parent's peak, so a small launcher stands in between.
+    """
+    command = [sys.executable, "-c", LAUNCHER, sys.executable, *map(str, arguments)]
+    seconds, peak = map(float, subprocess.check_output(command).split())
+    return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
 def write_csv(games: pd.DataFrame, path: Path) -> None:
@@ -119,7 +126,7 @@ def race_update() -> list[dict]:
 
 def race_features() -> list[dict]:
     games = contests.kaggle()
-    feature_speed.race(games[:100])
+    feature_speed.race(giant_component(games[:300]))  # compiles
     total = feature_speed.race(games).loc["all"]
     if total["disagreement"] > 1e-4:
         raise SystemExit("The features disagree with networkx's.")
@@ -150,20 +157,12 @@ def race_scale() -> list[dict]:
     rows = []
     for size in 100_000, 1_000_000, 10_000_000:
         with tempfile.TemporaryDirectory() as folder:
-            # In a process of its own, or the simulator's memory would count toward the peak.
-            code = "import sys, speed; speed.write_world(int(sys.argv[1]), sys.argv[2])"
-            file = Path(folder, "games.csv")
-            command = [sys.executable, "-c", code, str(size), file]
-            subprocess.run(command, cwd=Path(__file__).parent, check=True)
+            write_csv(simulate(size).games, file := Path(folder, "games.csv"))
             seconds, gigabytes = rate_process(file, folder)
             players = len(pd.read_csv(Path(folder, "ratings.csv"), usecols=["player"]))
         rows.append({"games": size, "players": players, "seconds": seconds, "gigabytes": gigabytes})
         print(rows[-1], flush=True)
     return rows
-
-
-def write_world(size: int, path: str) -> None:
-    write_csv(simulate(size).games, Path(path))
 
 
 RACES = {

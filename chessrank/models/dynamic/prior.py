@@ -133,10 +133,12 @@ def make_prior(design: Design, settings: Settings) -> Prior:
 
 # %% ../../../nbs/api/models/dynamic/prior.ipynb #a699479d
 @njit(cache=True, nogil=True)
-def _add_games(white: Spells, black: Spells, curvature: Floats, x: Floats, out: Floats) -> Floats:
-    """Add the games' part of the product to `out`, and return each spell's opposing total."""
-    size = len(x) - SHARED
-    opposing, advantage, by_advantage = np.zeros(size), x[size], 0.0
+def _add_games(
+    white: Spells, black: Spells, curvature: Floats, x: Floats, out: Floats, opposing: Floats
+) -> None:
+    """Add the games' part of the product to `out`, and each spell's opponents to `opposing`."""
+    size = len(opposing)
+    advantage, by_advantage = x[size], 0.0
     for game in range(len(white)):
         w, b = white[game], black[game]
         of_white, of_black = x[w], x[b]
@@ -147,7 +149,6 @@ def _add_games(white: Spells, black: Spells, curvature: Floats, x: Floats, out: 
         opposing[w] += of_black
         opposing[b] += of_white
     out[size] += by_advantage
-    return opposing
 
 
 @njit(cache=True, nogil=True)
@@ -170,7 +171,8 @@ def precision_times(prior: Prior, curvature: Floats, x: Floats) -> Floats:
     """The prior's precision matrix, plus the games' curvature, times `x`."""
     timeline, out = prior.timeline, prior.anchor * x
     _add_steps(timeline.previous, prior.stiffness, prior.career, x, out)
-    residual = _add_games(timeline.white, timeline.black, curvature, x, out)
+    residual = np.zeros(len(timeline))
+    _add_games(timeline.white, timeline.black, curvature, x, out, residual)
     residual *= prior.pull
     residual += x[-ACTIVITY_TERMS:] @ prior.activity
     np.subtract(x[:-SHARED], residual, out=residual)

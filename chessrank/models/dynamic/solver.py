@@ -84,8 +84,7 @@ def _factor(information: Floats, previous: Spells, stiffness: Floats) -> tuple[F
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _substitute(vector: Floats, previous: Spells, gain: Floats, inverse: Floats) -> Floats:
-    out = vector.copy()
+def _substitute(out: Floats, previous: Spells, gain: Floats, inverse: Floats) -> Floats:
     for n in range(len(previous)):
         out[n] += gain[n] * out[previous[n]]
     for n in range(len(previous)):
@@ -129,7 +128,7 @@ class Hessian:
 
     def precondition(self, vector: Floats) -> Floats:
         """Solve each career on its own."""
-        out = _substitute(vector, self.timeline.previous, *self.factors)
+        out = _substitute(vector.copy(), self.timeline.previous, *self.factors)
         out[-SHARED:] = self._shared_inverse @ vector[-SHARED:]
         return out
 

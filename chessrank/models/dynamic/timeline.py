@@ -42,8 +42,9 @@ def _number_spells(
 
 # %% ../../../nbs/api/models/dynamic/timeline.ipynb #cd8737df
 @njit(cache=True, nogil=True)
-def _scatter(white: Spells, black: Spells, as_white: Floats, as_black: Floats, size: int) -> Floats:
-    total = np.zeros(size)
+def _scatter(
+    white: Spells, black: Spells, as_white: Floats, as_black: Floats, total: Floats
+) -> Floats:
     for game in range(len(white)):
         total[white[game]] += as_white[game]
         total[black[game]] += as_black[game]
@@ -51,8 +52,7 @@ def _scatter(white: Spells, black: Spells, as_white: Floats, as_black: Floats, s
 
 
 @njit(cache=True, nogil=True)
-def _exchange(white: Spells, black: Spells, values: Floats) -> Floats:
-    total = np.zeros(len(values))
+def _exchange(white: Spells, black: Spells, values: Floats, total: Floats) -> Floats:
     for game in range(len(white)):
         total[white[game]] += values[black[game]]
         total[black[game]] += values[white[game]]
@@ -60,13 +60,12 @@ def _exchange(white: Spells, black: Spells, values: Floats) -> Floats:
 
 
 @njit(cache=True, nogil=True)
-def _carry(values: Floats, previous: Spells, keep: Floats, forward: bool) -> Floats:
-    total = values.copy()
+def _carry(total: Floats, previous: Spells, keep: Floats, forward: bool) -> Floats:
     if forward:
-        for spell in range(len(values)):
+        for spell in range(len(total)):
             total[spell] += keep[spell] * total[previous[spell]]
     else:
-        for spell in range(len(values) - 1, -1, -1):
+        for spell in range(len(total) - 1, -1, -1):
             total[previous[spell]] += keep[spell] * total[spell]
     return total
 
@@ -94,11 +93,11 @@ class Timeline:
 
     def total(self, as_white: Floats, as_black: Floats) -> Floats:
         """For each spell, the sum of a value over its games."""
-        return _scatter(self.white, self.black, as_white, as_black, len(self))
+        return _scatter(self.white, self.black, as_white, as_black, np.zeros(len(self)))
 
     def opponents(self, values: Floats) -> Floats:
         """For each spell, the sum over its games of the opposing spell's value."""
-        return _exchange(self.white, self.black, values)
+        return _exchange(self.white, self.black, values, np.zeros(len(self)))
 
     def per_player(self, values: Floats) -> Floats:
         """Sums over careers. One more entry at the end stands for a player never seen."""
@@ -106,7 +105,7 @@ class Timeline:
 
     def carry(self, values: Floats, keep: Floats, forward: bool = True) -> Floats:
         """Running sums along careers; `keep` is the share that crosses the gap before a spell."""
-        return _carry(values, self.previous, keep, forward)
+        return _carry(values.copy(), self.previous, keep, forward)
 
     def fading(self, years: float) -> Floats:
         """The `keep` of a memory that fades by a factor of e in `years`."""

@@ -87,21 +87,24 @@ def walk(
     }
     snapshots, final = dict(done.snapshots), []
 
+    def visit(cut: int, solutions: dict[int, Floats]) -> None:
+        snapshot = snapshots.get(cut)
+        if snapshot is None or cut == end:
+            near = np.inf if snapshot else TOLERANCE if cut == end else FOLD_TOLERANCE
+            start = _latest_before(solutions, cut)
+            posterior = find_mode(plan.design(cut), done.tuned.settings, start, near)
+            solutions[cut], snapshot = posterior.x, snapshot or take_snapshot(plan, posterior)
+        if cut == end:
+            final.append(posterior)
+        else:
+            folds[cut] = forecast_fold(plan, snapshot, cut, ends[cut], horizon)
+        if cut in (*cuts[-1:], end):
+            snapshots[cut] = snapshot
+
     def advance(stops: Sequence[int]) -> None:
         solutions = dict(done.solutions)
         for cut in stops:
-            snapshot = snapshots.get(cut)
-            if snapshot is None or cut == end:
-                near = np.inf if snapshot else TOLERANCE if cut == end else FOLD_TOLERANCE
-                start = _latest_before(solutions, cut)
-                posterior = find_mode(plan.design(cut), done.tuned.settings, start, near)
-                solutions[cut], snapshot = posterior.x, snapshot or take_snapshot(plan, posterior)
-            if cut == end:
-                final.append(posterior)
-            else:
-                folds[cut] = forecast_fold(plan, snapshot, cut, ends[cut], horizon)
-            if cut in (*cuts[-1:], end):
-                snapshots[cut] = snapshot
+            visit(cut, solutions)  # a function, so that one cut's arrays are freed before the next
 
     stops = [cut for cut in cuts if cut not in folds] + [end]
     half = (len(stops) + 1) // 2
