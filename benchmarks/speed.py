@@ -1,6 +1,6 @@
 """Time chessrank beside its peers, on the clock, on a machine that is doing nothing else.
 
-    python benchmarks/speed.py               everything: about twenty minutes on two cores
+    python benchmarks/speed.py               everything: about half an hour on two cores
     python benchmarks/speed.py rate update   some of it
 
 Each race replaces its own part of benchmarks/results/speed.json, which
@@ -155,14 +155,14 @@ def race_gnn() -> list[dict]:
 
 def race_scale() -> list[dict]:
     rows = []
-    for size in 100_000, 1_000_000, 10_000_000:
+    for size in 10_000_000, 1_000_000, 100_000:
         with tempfile.TemporaryDirectory() as folder:
             write_csv(simulate(size).games, file := Path(folder, "games.csv"))
             seconds, gigabytes = rate_process(file, folder)
             players = len(pd.read_csv(Path(folder, "ratings.csv"), usecols=["player"]))
         rows.append({"games": size, "players": players, "seconds": seconds, "gigabytes": gigabytes})
         print(rows[-1], flush=True)
-    return rows
+    return rows[::-1]
 
 
 RACES = {
