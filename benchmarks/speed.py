@@ -79,7 +79,7 @@ def race_rate() -> list[dict]:
         write_csv(contests.kingbase().sort_values("time"), file := Path(folder, "games.csv"))
         rate_process("demo:500", folder)  # compiles, if nothing has yet
         ours, theirs = rate_process(file, folder)[0], process(bare_peers.__file__, file)[0]
-    return [row("`chessrank rate` on KingBase, tuning included", ours, "whr", theirs)]
+    return [row("KingBase, tuning included", ours, "whr", theirs)]
 
 
 def race_fixed() -> list[dict]:
