@@ -23,7 +23,7 @@ study: quarto ## only the study; OPTIONS="--variant elo" goes to `chessrank stud
 
 site: quarto ## render the notebooks under nbs/ as they are stored, into _site/
 	@echo "Rendering the site. The first time takes a minute or two."
-	@$(BIN)/python -c "from chessrank.website import project_site; print(project_site('_site').as_uri())"
+	@$(BIN)/python -c "from chessrank.batch.website import project_site; print(project_site('_site').as_uri())"
 
 lab: $(ENV) ## open the notebooks in JupyterLab
 	$(BIN)/jupyter lab
@@ -49,7 +49,7 @@ test-python: $(ENV) ## pytest, which also runs the study and checks the export
 
 refresh: $(ENV) ## run the full Kaggle study, and store its outputs in nbs/study/
 	$(BIN)/chessrank study kaggle2010 --out out/kaggle2010 --no-site
-	$(BIN)/python -c "from chessrank.notebooks import refresh_chapters; refresh_chapters('out/kaggle2010')"
+	$(BIN)/python -c "from chessrank.batch.notebooks import refresh_chapters; refresh_chapters('out/kaggle2010')"
 
 bench-accuracy: .venv/peers ## forecasts beside the peers; needs CHESSRANK_DATA
 	$(BIN)/python benchmarks/accuracy.py $(OPTIONS)

@@ -1,4 +1,4 @@
-# The site's look. chessrank.website adds the sidebar and renders the notebooks' stored outputs.
+# The site's look. chessrank.batch.website adds the sidebar and renders the notebooks' stored outputs.
 project:
   type: website
 

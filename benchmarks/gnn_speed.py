@@ -22,12 +22,12 @@ from torch_geometric.nn import DiffGroupNorm, GATConv, GCNConv
 from chessrank.data.games import recency_weight
 from chessrank.data.loading import load_games
 from chessrank.data.pool import Pool, make_pool
-from chessrank.models.gnn import node_input
-from chessrank.models.gnn_layers import RatingNetwork
-from chessrank.models.gnn_training import Trainer
-from chessrank.models.links import Links, make_links
-from chessrank.models.rank_loss import rank_loss
-from chessrank.models.regularisers import make_regulariser
+from chessrank.models.graph.gnn import node_input
+from chessrank.models.graph.gnn_layers import RatingNetwork
+from chessrank.models.graph.gnn_training import Trainer
+from chessrank.models.graph.links import Links, make_links
+from chessrank.models.graph.rank_loss import rank_loss
+from chessrank.models.graph.regularisers import make_regulariser
 from chessrank.network.graph import giant_component, make_graph
 
 NETWORKS = {

@@ -12,7 +12,7 @@ import pandas as pd
 from chessrank.data.atomic import atomic_output
 from chessrank.data.simulator import simulate
 from chessrank.evaluation.coverage import interval_coverage
-from chessrank.models.chessrank import ChessRank
+from chessrank.models.dynamic.model import ChessRank
 
 SEEDS = range(100, 105)  # none of these was used in choosing the model
 WORLDS = {

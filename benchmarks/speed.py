@@ -31,7 +31,7 @@ from chessrank.data.games import months
 from chessrank.data.loading import load_games
 from chessrank.data.pool import make_pool
 from chessrank.data.simulator import simulate
-from chessrank.models.chessrank import ChessRank
+from chessrank.models.dynamic.model import ChessRank
 from chessrank.models.dynamic.plan import checkpoint
 from chessrank.network.graph import giant_component
 

@@ -18,7 +18,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import chessrank
-from .arguments import make_parser
+from .commands.arguments import make_parser
 from .data.errors import ChessrankError
 
 if TYPE_CHECKING:

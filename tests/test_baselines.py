@@ -15,10 +15,10 @@ from chessrank.data.pool import make_pool
 from chessrank.data.simulator import simulate
 from chessrank.evaluation.model import ELO_PER_LOGIT
 from chessrank.evaluation.protocol import evaluate
-from chessrank.models.fide import LARGEST_GAPS, expected_hundredths, k_factor
-from chessrank.models.glicko import DRIFT, VARIANCE, new_doubts
-from chessrank.models.glicko2 import new_drift, run_glicko2
-from chessrank.models.online import RATING, make_periods, new_sheet
+from chessrank.models.classical.fide import LARGEST_GAPS, expected_hundredths, k_factor
+from chessrank.models.classical.glicko import DRIFT, VARIANCE, new_doubts
+from chessrank.models.classical.glicko2 import new_drift, run_glicko2
+from chessrank.models.classical.online import RATING, make_periods, new_sheet
 from chessrank.models.registry import make_model
 from chessrank.network.graph import giant_component
 

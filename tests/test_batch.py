@@ -14,13 +14,14 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from chessrank import batch, kernel, website
-from chessrank.batch import StudyError, study
+from chessrank.batch import kernel, website
+from chessrank.batch import study as batch
+from chessrank.batch.kernel import Job, run_job
+from chessrank.batch.notebooks import STUDY, read_notebook, refresh_chapters
+from chessrank.batch.out_folder import open_folder
+from chessrank.batch.study import StudyError, study
 from chessrank.data.errors import InputError
 from chessrank.data.simulator import simulate
-from chessrank.kernel import Job, run_job
-from chessrank.notebooks import STUDY, read_notebook, refresh_chapters
-from chessrank.out_folder import open_folder
 
 GAMES = simulate(600).games
 PARAMETERS = 'games = "demo"\nprofile = "quick"\nruns = ""'
@@ -160,7 +161,8 @@ if not (mark := pathlib.Path({str(started)!r})).exists():
     nbformat.write(notebook(once), chapters / "01_slow.ipynb")
     ini = settings_file(tmp_path, "[constant]")
     script = (
-        "import pathlib, signal, sys; from chessrank import batch, cli;"
+        "import pathlib, signal, sys; from chessrank import cli;"
+        "from chessrank.batch import study as batch;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
         f"batch.chapter_paths = lambda: [pathlib.Path({str(chapters / '01_slow.ipynb')!r})];"
         "sys.exit(cli.main())"

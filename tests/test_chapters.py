@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from chessrank.batch import StudyError, study
+from chessrank.batch.notebooks import PROJECT, chapter_paths, read_notebook
+from chessrank.batch.study import StudyError, study
 from chessrank.evaluation.variants import read_settings
-from chessrank.notebooks import PROJECT, chapter_paths, read_notebook
 
 _, VARIANTS = read_settings(PROJECT / "settings.ini", "quick")
 PATHS = [f"runs/{name}/{name}.ipynb" for name in VARIANTS]

@@ -14,8 +14,8 @@ from chessrank.data.loading import load_games
 from chessrank.data.simulator import simulate
 from chessrank.evaluation.coverage import interval_coverage
 from chessrank.evaluation.protocol import evaluate
-from chessrank.models.chessrank import ChessRank
-from chessrank.models.elo import Elo
+from chessrank.models.classical.elo import Elo
+from chessrank.models.dynamic.model import ChessRank
 from chessrank.network.graph import giant_component
 
 

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 from scipy.sparse import diags_array
 
+from chessrank.analysis import claims, network_claims
+from chessrank.analysis.claims import FAILS, HOLDS, UNCLEAR, UNTESTED
+from chessrank.analysis.sweeps import best_by, stages
 from chessrank.evaluation.experiment import Run
 from chessrank.evaluation.variants import make_variant
-from chessrank.reporting import claims, network_claims
-from chessrank.reporting.claims import FAILS, HOLDS, UNCLEAR, UNTESTED
-from chessrank.reporting.sweeps import best_by, stages
 
 
 def run_with(sweep="", losses=(), learned=None, forecasts=None, folds=1):

@@ -14,13 +14,13 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from chessrank import batch
+from chessrank.batch import study as batch
+from chessrank.batch.kernel import Job, run_job
 from chessrank.data.errors import ChessrankError, InputError
 from chessrank.data.simulator import simulate
 from chessrank.evaluation import cluster
-from chessrank.evaluation.backtest import backtest
+from chessrank.evaluation.backtest import run_backtest
 from chessrank.evaluation.cluster import run_tasks
-from chessrank.kernel import Job, run_job
 from chessrank.models.registry import make_model
 
 distributed = pytest.importorskip("distributed")
@@ -64,7 +64,7 @@ def dask(tmp_path_factory):
 
 def test_a_backtest_matches_the_local_one(dask):
     models = {name: make_model(name) for name in ["constant", "bradley-terry"]}
-    local, remote = (backtest(GAMES, models, folds=2, scheduler=at) for at in [None, dask[0]])
+    local, remote = (run_backtest(GAMES, models, folds=2, scheduler=at) for at in [None, dask[0]])
     pd.testing.assert_frame_equal(local.table, remote.table)
 
 

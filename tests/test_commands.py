@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import chessrank
-from chessrank.arguments import COMMANDS
 from chessrank.cli import main
+from chessrank.commands.arguments import COMMANDS
 
 CHANCES = ["p_white", "p_draw", "p_black"]
 PEOPLE = {"Sim01": "Müller, Anna", "Sim02": "Okafor, Ben", "Sim03": "=1+1", "Sim04": "<b>x</b>"}

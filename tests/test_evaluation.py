@@ -14,7 +14,7 @@ from sklearn.metrics import log_loss
 from chessrank.data.errors import InputError
 from chessrank.data.loading import load_games
 from chessrank.data.simulator import simulate
-from chessrank.evaluation.backtest import backtest
+from chessrank.evaluation.backtest import run_backtest
 from chessrank.evaluation.draws import split_score
 from chessrank.evaluation.intervals import compare, paired_interval
 from chessrank.evaluation.metrics import all_metrics, calibration_table, measure
@@ -22,7 +22,7 @@ from chessrank.evaluation.model import CHANCES, Constant
 from chessrank.evaluation.official import Official
 from chessrank.evaluation.protocol import evaluate, forecast_games
 from chessrank.evaluation.splits import describe_span, holdout, split_games, walk_forward
-from chessrank.models.elo import Elo
+from chessrank.models.classical.elo import Elo
 from chessrank.network.graph import giant_component
 
 
@@ -195,7 +195,7 @@ def test_a_model_is_shown_nothing_that_gives_a_result_away():
 
 def test_backtest_is_the_protocol_repeated():
     games = simulate(2000, official_noise=60).games
-    result = backtest(games, {"elo": partial(Elo, k=40), "even": Fixed()}, 3, reference="even")
+    result = run_backtest(games, {"elo": partial(Elo, k=40), "even": Fixed()}, 3, reference="even")
     table = result.table.set_index("model")
     assert set(table.index) == {"elo", "even", "official", "official-fitted"}
     assert table.loc["elo", "deviance"] == evaluate(Elo(k=40), games, folds=3).metrics["deviance"]
@@ -205,7 +205,7 @@ def test_backtest_is_the_protocol_repeated():
 
 
 def test_backtest_on_a_handful_of_unrated_games():
-    result = backtest(games_at([1] * 4, white_elo=0, black_elo=None), {"elo": Elo})
+    result = run_backtest(games_at([1] * 4, white_elo=0, black_elo=None), {"elo": Elo})
     assert list(result.table["model"]) == ["elo"] and result.table["deviance_low"].isna().all()
 
 

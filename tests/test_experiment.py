@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from chessrank.batch import fingerprint
+from chessrank.batch.runs import load_run, load_runs, results_table, run_variant
 from chessrank.data.errors import InputError
 from chessrank.data.simulator import simulate
-from chessrank.evaluation import fingerprint
 from chessrank.evaluation.experiment import run_experiment
 from chessrank.evaluation.metrics import pm_rmse
 from chessrank.evaluation.model import Constant
-from chessrank.evaluation.runs import load_run, load_runs, results_table, run_variant
 from chessrank.evaluation.splits import split_games
 from chessrank.evaluation.variants import make_variant, parse_settings, read_settings
 

@@ -15,13 +15,13 @@ from chessrank.data.simulator import simulate
 from chessrank.evaluation.metrics import measure
 from chessrank.evaluation.protocol import forecast_games, score_games
 from chessrank.evaluation.splits import holdout
-from chessrank.models.attention import Attention
-from chessrank.models.gnn import Gnn, find_device, node_input
-from chessrank.models.gnn_layers import Convolution, GroupNorm, RatingNetwork
-from chessrank.models.gnn_training import Trainer, as_array
-from chessrank.models.links import make_links, sample_links
-from chessrank.models.rank_loss import PRIOR, rank_loss
-from chessrank.models.regularisers import make_regulariser
+from chessrank.models.graph.attention import Attention
+from chessrank.models.graph.gnn import Gnn, find_device, node_input
+from chessrank.models.graph.gnn_layers import Convolution, GroupNorm, RatingNetwork
+from chessrank.models.graph.gnn_training import Trainer, as_array
+from chessrank.models.graph.links import make_links, sample_links
+from chessrank.models.graph.rank_loss import PRIOR, rank_loss
+from chessrank.models.graph.regularisers import make_regulariser
 from chessrank.network.graph import adjacency_of, make_graph
 
 

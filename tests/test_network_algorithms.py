@@ -8,16 +8,17 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.metrics import adjusted_rand_score
 
+from chessrank.analysis.structure import clustering
 from chessrank.data.errors import InputError
+from chessrank.data.groups import components
 from chessrank.data.simulator import simulate
 from chessrank.network.betweenness import betweenness, estimate_betweenness
 from chessrank.network.distances import closeness, distances
 from chessrank.network.features import FEATURES, centrality, eigenvector, five_features, pagerank
-from chessrank.network.graph import components, giant_component, make_graph
+from chessrank.network.graph import giant_component, make_graph
 from chessrank.network.louvain import louvain, modularity
 from chessrank.network.node2vec import node2vec, walk_rounds
 from chessrank.network.spectral import eigenmaps, spectral_clusters, spectrum
-from chessrank.network.structure import clustering
 
 
 def matrix(graph):

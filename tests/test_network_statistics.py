@@ -5,16 +5,17 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from chessrank.analysis.census import timeline, white_advantage
+from chessrank.analysis.published import is_report_games
+from chessrank.analysis.random_graphs import fitted_models
+from chessrank.analysis.shifts import clustered_error, feature_gaps, player_features, shift_table
+from chessrank.analysis.structure import describe
+from chessrank.analysis.tails import fit_tail
+from chessrank.data.groups import components
 from chessrank.data.loading import load_games
-from chessrank.network.census import timeline, white_advantage
-from chessrank.network.graph import components, giant_component, make_graph, unweighted
+from chessrank.network.graph import giant_component, make_graph, unweighted
 from chessrank.network.louvain import louvain, modularity
-from chessrank.network.published import is_report_games
-from chessrank.network.random_graphs import fitted_models
-from chessrank.network.shifts import clustered_error, feature_gaps, player_features, shift_table
 from chessrank.network.spectral import spectral_clusters
-from chessrank.network.structure import describe
-from chessrank.network.tails import fit_tail
 
 
 def games_among(strength, count, rng):

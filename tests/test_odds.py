@@ -10,8 +10,8 @@ from scipy.special import expit, ndtr
 
 from chessrank.data.errors import InputError
 from chessrank.evaluation.model import ELO_PER_LOGIT
-from chessrank.reporting.field import Field
-from chessrank.reporting.odds import berger_whites, knockout_odds, match_odds, round_robin_odds
+from chessrank.events.field import Field
+from chessrank.events.odds import berger_whites, knockout_odds, match_odds, round_robin_odds
 
 RATINGS = {"A": 1900, "B": 1850, "C": 1800, "D": 1650}
 NOISE = 0.006  # about four standard errors

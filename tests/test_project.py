@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from chessrank.evaluation.fingerprint import imported
-from chessrank.notebooks import chapter_paths, has_tag, notebook_code, read_notebook
-from chessrank.pages import LAYERS
+from chessrank.batch.fingerprint import imported
+from chessrank.batch.notebooks import chapter_paths, has_tag, notebook_code, read_notebook
+from chessrank.batch.pages import LAYERS
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = [path for path in ROOT.glob("nbs/**/*.ipynb") if ".ipynb_checkpoints" not in path.parts]
@@ -111,7 +111,7 @@ def test_the_wheel_runs_the_study_away_from_the_checkout(tmp_path):
     assert (installed / "chessrank/reporting/assets/index.html").exists()
     assert (installed / "chessrank/_project/nbs/site/style.css").exists()
     script = (
-        "import chessrank.batch as b; print(b.PROJECT);"
+        "import chessrank.batch.study as b; print(b.PROJECT);"
         "b.study('demo:600', 'out', 'constant', site=False)"
     )
     env = os.environ | {"PYTHONPATH": str(installed)}

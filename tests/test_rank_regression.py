@@ -14,12 +14,12 @@ from chessrank.data.simulator import simulate
 from chessrank.evaluation.metrics import all_metrics
 from chessrank.evaluation.protocol import forecast_games
 from chessrank.evaluation.splits import holdout
-from chessrank.models import memo
-from chessrank.models.head import adamw
-from chessrank.models.rank_loss import PRIOR
-from chessrank.models.rank_regression import newcomer_rating
+from chessrank.models.graph import memo
+from chessrank.models.graph.head import adamw
+from chessrank.models.graph.rank_loss import PRIOR
+from chessrank.models.graph.rank_regression import newcomer_rating
+from chessrank.models.graph.regularisers import REGULARISERS, louvain_leagues, spectral_leagues
 from chessrank.models.registry import make_model
-from chessrank.models.regularisers import REGULARISERS, louvain_leagues, spectral_leagues
 from chessrank.network.graph import giant_component, make_graph
 
 MODELS = ["handcrafted", "node2vec", "eigenmaps", "gnn"]

@@ -8,12 +8,12 @@ import pytest
 from scipy.special import ndtr
 
 from chessrank.data.errors import InputError
+from chessrank.data.players.families import find_families
 from chessrank.data.pool import make_pool
 from chessrank.data.simulator import simulate
 from chessrank.evaluation.model import Constant
 from chessrank.models.registry import make_model
 from chessrank.reporting import scale
-from chessrank.reporting.families import find_families
 from chessrank.reporting.ranks import rank_table
 from chessrank.reporting.rating_list import ListOptions, rating_list
 

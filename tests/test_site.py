@@ -3,8 +3,8 @@
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from chessrank import website
-from chessrank.out_folder import open_folder
+from chessrank.batch import website
+from chessrank.batch.out_folder import open_folder
 from chessrank.reporting.prose import escape
 
 pytestmark = pytest.mark.skipif(not website.find_quarto(), reason="needs Quarto: `make quarto`")

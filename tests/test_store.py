@@ -13,8 +13,8 @@ import pytest
 
 from chessrank.data.errors import InputError
 from chessrank.data.simulator import simulate
-from chessrank.models.chessrank import ChessRank
-from chessrank.models.elo import Elo
+from chessrank.models.classical.elo import Elo
+from chessrank.models.dynamic.model import ChessRank
 from chessrank.models.store import is_saved_fit, load_fit, save_fit
 
 FIXTURES = Path(__file__).parent / "fixtures"

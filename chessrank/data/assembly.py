@@ -11,11 +11,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .dates import DAY, ONE_DAY, PRECISIONS, as_timestamps
+from .fields.dates import DAY, ONE_DAY, PRECISIONS, as_timestamps
+from .fields.kinds import STANDARD
+from .fields.parsing import Rows
 from .games import Floats, Ints
-from .kinds import STANDARD
 from .options import SPEEDS
-from .parsing import Rows
 
 # %% ../../nbs/api/data/assembly.ipynb #620cd217
 def placed_times(rows: Rows) -> Floats:

@@ -16,8 +16,8 @@ from .games import is_dated, months
 from .groups import find_groups
 from .loading import Reading, assemble
 from .options import SPEEDS, read_options
+from .players.suggestions import suggest_merges
 from .sources import Source, gather_source
-from .suggestions import suggest_merges
 
 # %% ../../nbs/api/data/check.ipynb #4dc7d315
 Findings = dict[str, Any]

@@ -12,8 +12,8 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pandas as pd
 
+from .formats.records import Mask
 from .games import Ints, is_dated
-from .records import Mask
 
 # %% ../../nbs/api/data/duplicates.ipynb #de66d8e2
 _CORE = ["white", "black", "score"]

@@ -16,13 +16,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .dates import NONE, PRECISIONS, as_timestamps, read_times, time_bounds
 from .errors import InputError
+from .fields.dates import NONE, PRECISIONS, as_timestamps, read_times, time_bounds
+from .fields.kinds import STANDARD, variant_name
+from .formats.records import BadCell, Column, Mask, encode
 from .games import is_dated
-from .kinds import STANDARD, variant_name
-from .names import unaccented
 from .options import SPEEDS, ReadOptions
-from .records import BadCell, Column, Mask, encode
+from .players.names import unaccented
 
 # %% ../../nbs/api/data/filters.ipynb #d73f3fdc
 Limit = str | float | date

@@ -15,21 +15,21 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from .aliases import read_aliases
 from .assembly import COLUMNS, as_frame, placed_times, with_extras
-from .dates import PRECISIONS, time_bounds
-from .directory import Directory, directory_of, resolver
 from .duplicates import repeated
 from .errors import InputError
+from .fields.dates import PRECISIONS, time_bounds
+from .fields.kinds import STANDARD
+from .fields.parsing import Rows
+from .fields.results import FORFEIT_POINTS, Outcome
 from .filters import passes_filters, played_between
+from .formats.records import choose, encode, pairs
 from .games import is_dated
-from .kinds import STANDARD
-from .loading import Reading, assemble, report
-from .names import is_nameless
+from .loading import Reading, assemble, log_reading
 from .options import SPEEDS, ReadOptions, read_options
-from .parsing import Rows
-from .records import choose, encode, pairs
-from .results import FORFEIT_POINTS, Outcome
+from .players.aliases import read_aliases
+from .players.directory import Directory, directory_of, resolver
+from .players.names import is_nameless
 from .sources import Gathered, Source, gather_source
 
 # %% ../../nbs/api/data/pairings.ipynb #6b98ef5c
@@ -182,7 +182,7 @@ def add_games(known: Reading | pd.DataFrame, source: Source, **options: Any) -> 
         _own_variant(games, gathered)
     reading = assemble(gathered, replace(chosen, chess_variant=chosen.chess_variant or "all"))
     if reading.games.empty:
-        return replace(report(reading), games=games)
+        return replace(log_reading(reading), games=games)
     names = _renaming(reading, directory_of(games), chosen)
     new = reading.games.assign(
         **{side: reading.games[side].map(names) for side in ("white", "black")}
@@ -201,7 +201,7 @@ def add_games(known: Reading | pd.DataFrame, source: Source, **options: Any) -> 
         for name in names
         if names[name] != name or name in reading.merges
     }
-    both = pd.concat([old, report(reading).games], ignore_index=True)
+    both = pd.concat([old, log_reading(reading).games], ignore_index=True)
     both = both[
         [name for name in COLUMNS if name in both] + [name for name in both if name not in COLUMNS]
     ]

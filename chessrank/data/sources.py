@@ -18,14 +18,14 @@ import pandas as pd
 
 from .datasets import demo_games, is_demo, kaggle_file
 from .errors import InputError, near_matches
+from .fields.parsing import Rows, join, parse
 from .formats.detect import read_sheets
 from .formats.files import files_in, open_path
 from .formats.headings import column_choices
+from .formats.records import NotGames, Sheet
 from .formats.tables import frame_sheet
-from .names import printable
 from .options import ReadOptions
-from .parsing import Rows, join, parse
-from .records import NotGames, Sheet
+from .players.names import printable
 
 # %% ../../nbs/api/data/sources.ipynb #05fa90e7
 Item: TypeAlias = str | os.PathLike[str] | pd.DataFrame

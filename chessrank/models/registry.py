@@ -14,17 +14,17 @@ from ..evaluation.model import Model
 
 # %% ../../nbs/api/models/registry.ipynb #2329d787
 MODELS = {
-    "chessrank": "chessrank.models.chessrank:ChessRank",
-    "elo": "chessrank.models.elo:Elo",
-    "fide": "chessrank.models.fide:Fide",
-    "bradley-terry": "chessrank.models.bradley_terry:BradleyTerry",
-    "elopp": "chessrank.models.elopp:EloPlusPlus",
-    "glicko2": "chessrank.models.glicko2:Glicko2",
-    "stephenson": "chessrank.models.stephenson:Stephenson",
-    "handcrafted": "chessrank.models.handcrafted:Handcrafted",
-    "node2vec": "chessrank.models.node2vec:Node2Vec",
-    "eigenmaps": "chessrank.models.eigenmaps:Eigenmaps",
-    "gnn": "chessrank.models.gnn:Gnn",
+    "chessrank": "chessrank.models.dynamic.model:ChessRank",
+    "elo": "chessrank.models.classical.elo:Elo",
+    "fide": "chessrank.models.classical.fide:Fide",
+    "bradley-terry": "chessrank.models.classical.bradley_terry:BradleyTerry",
+    "elopp": "chessrank.models.classical.elopp:EloPlusPlus",
+    "glicko2": "chessrank.models.classical.glicko2:Glicko2",
+    "stephenson": "chessrank.models.classical.stephenson:Stephenson",
+    "handcrafted": "chessrank.models.graph.handcrafted:Handcrafted",
+    "node2vec": "chessrank.models.graph.node2vec:Node2Vec",
+    "eigenmaps": "chessrank.models.graph.eigenmaps:Eigenmaps",
+    "gnn": "chessrank.models.graph.gnn:Gnn",
     "constant": "chessrank.evaluation.model:Constant",
 }
 DEFAULT_MODEL = "chessrank"

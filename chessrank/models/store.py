@@ -22,7 +22,7 @@ from ..data.errors import InputError
 from ..evaluation.model import Model
 
 if TYPE_CHECKING:
-    from chessrank.models.chessrank import ChessRank
+    from chessrank.models.dynamic.model import ChessRank
     from chessrank.models.dynamic.walk import Progress
 
 # %% ../../nbs/api/models/store.ipynb #64d95911
@@ -64,7 +64,7 @@ def _plain(progress: "Progress") -> dict[str, Any]:
 
 def _progress(plain: dict[str, Any]) -> "Progress":
     """The inverse of `_plain`."""
-    from chessrank.models.dynamic import prior, terms, traits, tuning, walk
+    from chessrank.models.dynamic import features, prior, terms, tuning, walk
 
     def fold(stored: dict[str, Any]) -> walk.Fold:
         parts = zip(stored["names"], stored["terms"], strict=True)
@@ -75,7 +75,7 @@ def _progress(plain: dict[str, Any]) -> "Progress":
     return walk.Progress(
         tuning.Tuned(**plain["tuned"] | {"settings": settings}),
         {int(cut): x for cut, x in plain["solutions"].items()},
-        {int(cut): traits.Snapshot(**stored) for cut, stored in plain["snapshots"].items()},
+        {int(cut): features.Snapshot(**stored) for cut, stored in plain["snapshots"].items()},
         {int(cut): fold(stored) for cut, stored in plain["folds"].items()},
     )
 
@@ -90,7 +90,7 @@ def _parquet(games: pd.DataFrame) -> bytes:
 
 def save_fit(model: Model, path: str | Path) -> None:
     """Write a fitted chessrank model. The file is replaced whole or not at all."""
-    from chessrank.models.chessrank import ChessRank
+    from chessrank.models.dynamic.model import ChessRank
 
     if not isinstance(model, ChessRank):
         raise InputError("Only the chessrank model can be saved.")
@@ -146,7 +146,7 @@ def _read(archive: zipfile.ZipFile, path: str | Path) -> tuple[dict[str, Any], p
 
 def load_fit(path: str | Path) -> "ChessRank":
     """Open a saved fit. It forecasts, lists and updates as the model that was saved."""
-    from chessrank.models.chessrank import ChessRank
+    from chessrank.models.dynamic.model import ChessRank
 
     damage = (zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, RuntimeError)
     with Path(path).expanduser().open("rb") as file:

@@ -13,8 +13,10 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from ..data.games import Floats, Ints
-from .graph import components, subgraph, unweighted
-from .kernels import Nodes, in_threads, neighbour_lists, source_count
+from ..data.groups import components
+from ..data.threads import in_threads
+from .graph import subgraph, unweighted
+from .kernels import Nodes, neighbour_lists, source_count
 
 # %% ../../nbs/api/network/betweenness.ipynb #c6594f8a
 @njit(cache=True, nogil=True)

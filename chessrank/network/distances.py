@@ -13,8 +13,9 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from ..data.games import Floats, Ints
-from .graph import components
-from .kernels import Nodes, in_threads, neighbour_lists, source_count
+from ..data.groups import components
+from ..data.threads import in_threads
+from .kernels import Nodes, neighbour_lists, source_count
 
 # %% ../../nbs/api/network/distances.ipynb #075fec87
 @njit(cache=True, nogil=True)

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from ..data.errors import InputError
 from ..data.games import Floats, Ints
-from .graph import by_size
+from ..data.groups import by_size
 from .kernels import Nodes, neighbour_lists
 
 # %% ../../nbs/api/network/louvain.ipynb #fbaa8abd

@@ -18,7 +18,8 @@ from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from ..data.errors import InputError, unknown_name
 from ..data.games import Floats, Ints
-from .graph import by_size, components, subgraph
+from ..data.groups import by_size, components
+from .graph import subgraph
 
 # %% ../../nbs/api/network/spectral.ipynb #d062fcd7
 LAPLACIANS = ("normalised", "combinatorial")

@@ -11,14 +11,14 @@ from typing import Any
 
 import pandas as pd
 
+from ..data.counts import counted
 from ..data.errors import InputError
-from ..evaluation.backtest import backtest
+from ..evaluation.backtest import run_backtest
 from ..evaluation.metrics import calibration_table
 from ..evaluation.model import Model
 from ..evaluation.protocol import clone
 from ..evaluation.splits import describe_span
 from ..models.registry import make_model
-from .basis import counted
 
 # %% ../../nbs/api/reporting/accuracy.ipynb #d621ceae
 FOLDS = 3
@@ -46,7 +46,7 @@ def pool_accuracy(model: Model, name: str) -> dict[str, Any]:
         return {"verdict": f"Forecasts are tested on pools of {LEAST_GAMES} games or more."}
     models = {other: make_model(other) for other in ("elo", "constant")} | {name: clone(model)}
     try:
-        result = backtest(games, models, folds=FOLDS, reference=rival)
+        result = run_backtest(games, models, folds=FOLDS, reference=rival)
     except InputError as error:
         return {"verdict": f"Forecasts could not be tested on this pool. {error}"}
     scored = result.forecasts[name]

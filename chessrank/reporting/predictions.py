@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..data.errors import InputError, near_matches
 from ..data.games import is_dated
-from ..data.names import is_bye
+from ..data.players.names import is_bye
 from ..evaluation.model import Model
 from .rating_list import pool_groups
 

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from ..data.games import Floats
-from .field import draw_errors
+from ..events.field import draw_errors
 
 # %% ../../nbs/api/reporting/ranks.ipynb #ff1009db
 Z95 = float(ndtri(0.975))

@@ -117,7 +117,7 @@ def write_report(
     shards = [_write_data(folder, "players.js", text) for text in _shards(sections, count)]
     contents = {
         "players": _list_columns(table.assign(league=league)),
-        "leagues": _columns(report_data.league_table(pool, sides, league, table["rating"])),
+        "leagues": _columns(report_data.league_summary(pool, sides, league, table["rating"])),
         "notes": table.attrs.get("notes", []),
         "accuracy": accuracy,
         "dated": is_dated(pool.games["time"]),

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 from wcwidth import wcswidth
 
-from ..data.names import printable
+from ..data.players.names import printable
 
 # %% ../../nbs/api/reporting/terminal.ipynb #cd93a9b3
 def _cells(column: pd.Series, spec: str) -> list[str]:

@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ..names import plain_key, tidy
-from ..records import NotGames, Sheet, gather
+from .records import NotGames, Sheet, gather
+from ..players.names import plain_key, tidy
 
 # %% ../../../nbs/api/data/formats/crosstable.ipynb #96293e8b
 class Entry(NamedTuple):

@@ -20,9 +20,9 @@ from ..errors import InputError
 from .crosstable import read_crosstable
 from .files import Input, text_blocks, text_lines
 from .headings import HEADER_ROWS, Header, find_header, no_header
+from .records import Column, NotGames, Sheet, encode, gather
 from .tables import needed_columns, table_sheet
 from ..games import Ints
-from ..records import Column, NotGames, Sheet, encode, gather
 
 # %% ../../../nbs/api/data/formats/delimited.ipynb #f6d8d1bc
 SEPARATORS = ",;\t| "

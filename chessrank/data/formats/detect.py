@@ -13,10 +13,10 @@ from .files import Input, text_start
 from .headings import column_choices
 from .online import read_json
 from .pgn import read_pgn
+from .records import NotGames, Sheet
 from .trf import read_trf
 from .workbooks import read_parquet, read_workbook
 from ..options import ReadOptions
-from ..records import NotGames, Sheet
 
 # %% ../../../nbs/api/data/formats/detect.ipynb #6999ea5b
 _EXPORT = "Export the games as PGN, TRF or a table."

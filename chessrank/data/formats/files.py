@@ -31,7 +31,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
-from ..records import NotGames
+from .records import NotGames
 
 # %% ../../../nbs/api/data/formats/files.ipynb #957f4e94
 BLOCK_BYTES = 1 << 21

@@ -13,9 +13,9 @@ from itertools import product
 from typing import NamedTuple
 
 from ..errors import InputError, unknown_name
-from ..names import unaccented
-from ..records import NotGames, shown
-from ..results import BLACK_WORDS, WHITE_WORDS, Outcome, read_result
+from ..fields.results import BLACK_WORDS, WHITE_WORDS, Outcome, read_result
+from .records import NotGames, shown
+from ..players.names import unaccented
 
 # %% ../../../nbs/api/data/formats/headings.ipynb #35acfaf0
 _GENERAL = {

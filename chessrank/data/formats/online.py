@@ -16,8 +16,8 @@ from ..errors import InputError
 from .files import Input, text_lines
 from .headings import find_header, no_header
 from .pgn import fingerprint
+from .records import NotGames, Sheet, gather
 from .tables import cell_text, needed_columns, table_sheet
-from ..records import NotGames, Sheet, gather
 
 # %% ../../../nbs/api/data/formats/online.ipynb #22c8067a
 MAX_DOCUMENT_BYTES = 1 << 28

@@ -16,10 +16,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
+from ..fields.results import says_unplayed
 from .files import Input, text_blocks
 from .pgn_scan import Scan, scan_careful, scan_quick
-from ..records import Column, Sheet, choose, constant, encode, stack
-from ..results import says_unplayed
+from .records import Column, Sheet, choose, constant, encode, stack
 
 # %% ../../../nbs/api/data/formats/pgn.ipynb #bebd980b
 TAGS = {

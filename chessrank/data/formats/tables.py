@@ -15,10 +15,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..fields.results import Outcome, read_results
 from .headings import Header, find_header, no_header
+from .records import Column, Mask, Sheet, choose, encode
 from ..games import Ints
-from ..records import Column, Mask, Sheet, choose, encode
-from ..results import Outcome, read_results
 
 # %% ../../../nbs/api/data/formats/tables.ipynb #c9cefde3
 def cell_text(value: Any) -> str:

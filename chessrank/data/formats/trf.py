@@ -12,12 +12,12 @@ from itertools import permutations
 
 import numpy as np
 
-from ..dates import DAY, ONE_DAY, as_timestamps, read_day, read_times
 from ..errors import InputError
+from ..fields.dates import DAY, ONE_DAY, as_timestamps, read_day, read_times
 from .crosstable import Entrant, Entry, chart_sheet, disagreements
 from .files import Input, text_lines
-from ..names import tidy
-from ..records import BadCell, Sheet, constant, encode
+from .records import BadCell, Sheet, constant, encode
+from ..players.names import tidy
 
 # %% ../../../nbs/api/data/formats/trf.ipynb #6b03c5b3
 _ROUND = re.compile(r"([ \d]{4}) ([wb\- ]) ([10=+\-wdlhfuz½* ])  ", re.IGNORECASE)

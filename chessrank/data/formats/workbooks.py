@@ -20,8 +20,8 @@ from ..errors import InputError
 from .crosstable import read_crosstable
 from .files import BLOCK_BYTES, Input, seekable
 from .headings import HEADER_ROWS, find_header, no_header
+from .records import NotGames, Sheet, constant, encode, gather
 from .tables import cell_text, needed_columns, table_sheet
-from ..records import NotGames, Sheet, constant, encode, gather
 
 # %% ../../../nbs/api/data/formats/workbooks.ipynb #8834986b
 MAX_CELLS = 50_000_000

@@ -11,29 +11,20 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from ...data.games import Floats, Ints, is_dated, time_from_days
-from ...data.pool import Pool
+from ...data.groups import components
 from ...evaluation.model import CENTRE, ELO_PER_LOGIT
+from .features import Snapshot, Traits, traits_on_the_day
 from .prior import drift_rate
 from .schedule import Schedule
 from .solver import Posterior
 from .stacking import SecondStage, combine
 from .terms import rating_terms
 from .timeline import DAYS_PER_YEAR
-from .traits import Snapshot, Traits, traits_on_the_day
 from .tuning import Tuned, sensitivities
 from .uncertainty import covariance_columns, spell_variances
-
-# %% ../../../nbs/api/models/dynamic/listing.ipynb #eb381afb
-def _groups(pool: Pool) -> Ints:
-    """Each player's group of players linked by games, numbered from the largest."""
-    size = len(pool.players)
-    links = coo_array((np.ones(len(pool), bool), (pool.white, pool.black)), shape=(size, size))
-    labels = connected_components(links, directed=False)[1]
-    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+from ...network.graph import adjacency_of
 
 # %% ../../../nbs/api/models/dynamic/listing.ipynb #c7159c36
 @dataclass(frozen=True, eq=False)
@@ -134,7 +125,9 @@ class Listing:
                 "rating": zero + ELO_PER_LOGIT * logits,
                 "deviation": np.sqrt(whole + self._drift(timeline.now)),
                 "link_deviation": np.sqrt(inherited),
-                "group": _groups(timeline.pool),
+                "group": components(
+                    adjacency_of(timeline.pool.white, timeline.pool.black, len(logits))
+                ),
             }
         )
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.games import Floats
-from ...data.versions import family_of
+from ...data.players.versions import family_of
 
 # %% ../../../nbs/api/models/dynamic/namesakes.ipynb #0f430ea5
 def families(names: pd.Index | pd.Series) -> pd.Series:

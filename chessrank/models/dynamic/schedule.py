@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.games import Floats, Ints
-from .traits import Snapshot, Traits
+from .features import Snapshot, Traits
 
 # %% ../../../nbs/api/models/dynamic/schedule.ipynb #6673ee96
 def _passed(known: Traits, player: Ints, white: Ints, black: Ints) -> Traits:

@@ -13,9 +13,9 @@ import numpy as np
 
 from ...data.games import Floats
 from ...evaluation.draws import split_score
+from .features import Traits
 from .regression import logistic, most_probable, score_loss
 from .terms import PRIOR_MEANS, Terms, closeness_terms
-from .traits import Traits
 
 # %% ../../../nbs/api/models/dynamic/stacking.ipynb #62e9dfbc
 Coefficients = dict[str, float]

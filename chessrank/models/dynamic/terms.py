@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.games import Floats
-from .traits import Snapshot, Traits
+from .features import Snapshot, Traits
 
 # %% ../../../nbs/api/models/dynamic/terms.ipynb #c9c03368
 ADJUSTMENTS = [

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.games import Floats
+from ...data.threads import in_threads
 from ...evaluation.model import ELO_PER_LOGIT
-from .plan import Plan, cut_before, in_threads
+from .plan import Plan, cut_before, solver_threads
 from .prior import Design, Settings, make_prior, precision_times
 from .regression import breadth, independence, most_probable, score_loss
 from .solver import Posterior, find_mode
@@ -48,7 +49,7 @@ def sensitivities(posterior: Posterior, names: Sequence[str], tolerance: float =
         return posterior.hessian.solve((nudged - at_rest) / nudge, tolerance)
 
     at_rest = force(posterior.settings)
-    return np.array(in_threads(respond, names, len(no_games)))
+    return np.array(list(in_threads(respond, names, solver_threads(len(no_games)))))
 
 # %% ../../../nbs/api/models/dynamic/tuning.ipynb #47b8f71d
 class _Lesson(NamedTuple):

@@ -9,7 +9,8 @@ __all__ = ['covariance_columns', 'hessian_noise', 'spell_variances']
 import numpy as np
 
 from ...data.games import Floats, Ints
-from .plan import in_threads
+from ...data.threads import in_threads
+from .plan import serial_algebra, solver_threads
 from .prior import SHARED
 from .solver import Posterior
 
@@ -25,7 +26,8 @@ def covariance_columns(posterior: Posterior, players: Ints, centred: bool) -> Fl
         solved = posterior.hessian.solve(contrast, 1e-5 if len(latest) < 1000 else 1e-3)[latest]
         return solved - centred * solved.mean()
 
-    columns = in_threads(column, players, len(posterior.timeline.white))
+    with serial_algebra():
+        columns = list(in_threads(column, players, solver_threads(len(posterior.timeline.white))))
     return np.array(columns).reshape(len(players), len(latest)).T
 
 # %% ../../../nbs/api/models/dynamic/uncertainty.ipynb #8f746fc6
@@ -65,7 +67,8 @@ def spell_variances(posterior: Posterior, centred: bool, seed: int) -> tuple[Flo
         return total / (draws // 4)
 
     own = hessian.career_variance()
-    inherited = np.mean(in_threads(squares, range(4), games), axis=0)
+    with serial_algebra():
+        inherited = np.mean(list(in_threads(squares, range(4), solver_threads(games))), axis=0)
     if len(latest) > draws:
         return own + inherited, inherited
     exact = np.diag(covariance_columns(posterior, np.arange(len(latest)), centred))

@@ -13,13 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.games import Floats
-from .plan import Plan, in_threads
+from ...data.threads import in_threads
+from .features import Snapshot, take_snapshot, traits_on_the_day
+from .plan import Plan, solver_threads
 from .regression import independence
 from .schedule import Schedule
 from .solver import TOLERANCE, Posterior, find_mode
 from .terms import Terms, pair_terms
 from .timeline import DAYS_PER_YEAR
-from .traits import Snapshot, take_snapshot, traits_on_the_day
 from .tuning import Tuned
 
 # %% ../../../nbs/api/models/dynamic/walk.ipynb #3fd1fa22
@@ -108,7 +109,7 @@ def walk(
 
     stops = [cut for cut in cuts if cut not in folds] + [end]
     half = (len(stops) + 1) // 2
-    in_threads(advance, [stops[:half], stops[half:]], end)
+    list(in_threads(advance, [stops[:half], stops[half:]], solver_threads(end)))
     kept = {cut: snapshots[cut] for cut in (*cuts[-1:], end)}
     return final[0], Progress(done.tuned, {end: final[0].x}, kept, dict(sorted(folds.items())))
 
