@@ -10,7 +10,6 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import asdict, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +22,6 @@ from ..evaluation.model import Model
 
 if TYPE_CHECKING:
     from chessrank.models.dynamic.model import ChessRank
-    from chessrank.models.dynamic.walk import Progress
 
 # %% ../../nbs/api/models/store.ipynb #64d95911
 VERSION = 1
@@ -39,45 +37,6 @@ def is_saved_fit(path: str | Path) -> bool:
     with path.open("rb") as file:
         start = file.read(30 + len(MANIFEST))  # a zip's first member is named at byte 30
     return path.suffix.lower() == ".chessrank" or start[30:] == MANIFEST.encode()
-
-# %% ../../nbs/api/models/store.ipynb #019b7cf1
-def _plain(progress: "Progress") -> dict[str, Any]:
-    """`progress` as dictionaries, numbers and arrays."""
-    tuned = progress.tuned
-    return {
-        "tuned": tuned._asdict() | {"settings": asdict(tuned.settings)},
-        "solutions": progress.solutions,
-        "snapshots": {
-            cut: {field.name: getattr(snapshot, field.name) for field in fields(snapshot)}
-            for cut, snapshot in progress.snapshots.items()
-        },
-        "folds": {
-            cut: {
-                "names": [list(part) for part in fold.terms],
-                "terms": [np.array(list(part.values())) for part in fold.terms],
-                "weight": fold.weight,
-            }
-            for cut, fold in progress.folds.items()
-        },
-    }
-
-
-def _progress(plain: dict[str, Any]) -> "Progress":
-    """The inverse of `_plain`."""
-    from chessrank.models.dynamic import features, prior, terms, tuning, walk
-
-    def fold(stored: dict[str, Any]) -> walk.Fold:
-        parts = zip(stored["names"], stored["terms"], strict=True)
-        named = (dict(zip(names, rows, strict=True)) for names, rows in parts)
-        return walk.Fold(terms.Terms(*named), stored["weight"])
-
-    settings = prior.Settings(**plain["tuned"]["settings"])
-    return walk.Progress(
-        tuning.Tuned(**plain["tuned"] | {"settings": settings}),
-        {int(cut): x for cut, x in plain["solutions"].items()},
-        {int(cut): features.Snapshot(**stored) for cut, stored in plain["snapshots"].items()},
-        {int(cut): fold(stored) for cut, stored in plain["folds"].items()},
-    )
 
 # %% ../../nbs/api/models/store.ipynb #bedae883
 def _parquet(games: pd.DataFrame) -> bytes:
@@ -95,8 +54,6 @@ def save_fit(model: Model, path: str | Path) -> None:
     if not isinstance(model, ChessRank):
         raise InputError("Only the chessrank model can be saved.")
     games = model._fitted_pool().games
-    if model.schedule_ is not None:
-        raise InputError("A fit that has seen later pairings cannot be saved. Fit without them.")
     arrays: list[np.ndarray] = []
 
     def refer(value: Any) -> Any:
@@ -113,7 +70,7 @@ def save_fit(model: Model, path: str | Path) -> None:
             for name in ("label", "simulated", "results_only", "reading")
             if name in games.attrs
         },
-        "progress": _plain(model.progress_),
+        "progress": model.cache(),
     }
     with atomic_output(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(MANIFEST, json.dumps(manifest, default=refer))
@@ -154,10 +111,7 @@ def load_fit(path: str | Path) -> "ChessRank":
             with zipfile.ZipFile(file) as archive:
                 manifest, games = _read(archive, path)
             games.attrs = manifest["attrs"]
-            model, progress = ChessRank(**manifest["parameters"]), _progress(manifest["progress"])
-            if set(progress.solutions) != {len(games)}:
-                raise LookupError("its strengths belong to other games")
-            return model.resume(games, progress)
+            return ChessRank(**manifest["parameters"]).resume(games, manifest["progress"])
         except InputError:
             raise
         except (*damage, ValueError, TypeError) as error:

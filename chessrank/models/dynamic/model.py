@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from .cache import pack, unpack
 
 from ...data.errors import InputError, unknown_name
 from ...data.games import Floats, days, months, official_ratings
@@ -89,8 +90,20 @@ class ChessRank(Model):
             self._fit(pool, None)
         return self
 
-    def resume(self, games: pd.DataFrame, progress: Progress) -> Self:
-        """Become the fit that left `progress` behind on these games."""
+    def cache(self) -> dict[str, Any]:
+        """The fit's work as dictionaries, numbers and arrays, good for this `revision()` only."""
+        self._fitted_pool()
+        if self.schedule_ is not None:
+            raise InputError(
+                "A fit that has seen later pairings cannot be saved. Fit without them."
+            )
+        return pack(self.progress_)
+
+    def resume(self, games: pd.DataFrame, cache: dict[str, Any]) -> Self:
+        """Become the fit that left `cache` behind on these games."""
+        progress = unpack(cache)
+        if set(progress.solutions) != {len(games)}:
+            raise LookupError("its strengths belong to other games")
         self._walk(self._plan(make_pool(games)), progress)
         return self
 
