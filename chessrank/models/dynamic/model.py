@@ -13,12 +13,12 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from .cache import pack, unpack
 
 from ...data.errors import InputError, unknown_name
 from ...data.games import Floats, days, months, official_ratings
 from ...data.pool import Pool, make_pool
 from ...evaluation.model import Model
+from .cache import pack, unpack
 from .features import traits_on_the_day
 from .growth import carried_over, join_pools
 from .listing import Listing
