@@ -1,11 +1,14 @@
 """What every model in the registry promises."""
 
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 import sklearn.base
+from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, cross_val_score
 
 from chessrank.data.errors import ChessrankError, InputError
 from chessrank.data.simulator import simulate
@@ -107,6 +110,47 @@ def test_settings_follow_scikit_learn(name, model, fold):
         copy.predict(fold.test)
     with pytest.raises(InputError, match="Did you mean .*'seed'"):
         copy.set_params(sead=1)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_score_is_minus_the_deviance(model, result, fold):
+    assert model.score(fold.test) == pytest.approx(-result.metrics["deviance"])
+    assert -1 < model.score(fold.train) < 0
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_scikit_learn_searches_and_cross_validates(name, games):
+    games, cv = games[:200], TimeSeriesSplit(2)
+    cuts = [test[0] for _, test in cv.split(games)]
+    assert any(games["time"][cut - 1] == games["time"][cut] for cut in cuts), "no time is parted"
+    scores = cross_val_score(make_model(name, seed=3), games, cv=cv)
+    search = GridSearchCV(make_model(name), {"seed": [3]}, cv=cv).fit(games)
+    assert search.best_score_ == pytest.approx(scores.mean()) and -1 < scores.mean() < 0
+    assert search.best_estimator_.seed == 3 and len(search.best_estimator_.pool_) == len(games)
+    assert_chances(search.predict(games[:5]))
+
+
+PLAIN_INSTALL = """
+import sys
+sys.modules.update(dict.fromkeys(["torch", "torch_geometric", "papermill", "IPython"]))
+import chessrank
+from chessrank.models.registry import MODELS
+chessrank.check("demo:200"), chessrank.rate("demo:200"), chessrank.backtest("demo:200", folds=1)
+assert "sklearn" not in sys.modules
+for name in MODELS:
+    try:
+        chessrank.make_model(name)
+    except chessrank.ChessrankError as error:
+        print(error)
+"""
+
+
+def test_only_the_gnn_needs_the_study_extra_and_no_command_loads_scikit_learn():
+    done = subprocess.run([sys.executable, "-c", PLAIN_INSTALL], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.splitlines() == [
+        "The model gnn needs torch, which is not installed. Run: pip install 'chessrank[study]'"
+    ]
 
 
 def test_forecasts_keep_the_rows_and_their_index(model, fold):

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.metrics import log_loss
+from sklearn.model_selection import TimeSeriesSplit, cross_val_score
 
 from chessrank.data.errors import InputError
 from chessrank.data.loading import load_games
@@ -21,7 +22,13 @@ from chessrank.evaluation.metrics import all_metrics, calibration_table, measure
 from chessrank.evaluation.model import CHANCES, Constant
 from chessrank.evaluation.official import Official
 from chessrank.evaluation.protocol import evaluate, forecast_games
-from chessrank.evaluation.splits import describe_span, holdout, split_games, walk_forward
+from chessrank.evaluation.splits import (
+    describe_span,
+    holdout,
+    split_games,
+    time_splits,
+    walk_forward,
+)
 from chessrank.models.classical.elo import Elo
 from chessrank.network.graph import giant_component
 
@@ -201,7 +208,7 @@ def test_backtest_is_the_protocol_repeated():
     assert table.loc["elo", "deviance"] == evaluate(Elo(k=40), games, folds=3).metrics["deviance"]
     assert table.loc["even", "deviance"] == pytest.approx(np.log(2))
     assert table.loc["official", "deviance_high"] < 0
-    assert list(result.by_fold()["games"]) == list(result.folds["games"]) * 4
+    assert list(result.forecasts["elo"].groupby("fold").size()) == list(result.folds["games"])
 
 
 def test_backtest_on_a_handful_of_unrated_games():
@@ -218,3 +225,33 @@ def test_official_ratings_fall_back_on_the_latest_known():
     )
     expected = Official().fit(games).predict(pairings)["expected_score"]
     np.testing.assert_allclose(expected, 1 / (1 + 10 ** (-np.array([400, 0, 200]) / 400)))
+
+
+@pytest.mark.parametrize("fitted", [False, True])
+@pytest.mark.parametrize("placeholder", [0, 9999])
+def test_official_ratings_ignore_placeholders(fitted, placeholder):
+    games = simulate(600, official_noise=60).games
+    marked, blank = (
+        games.assign(white_elo=games["white_elo"].mask(games.index % 3 == 0, value))
+        for value in (placeholder, np.nan)
+    )
+    ours, right = (evaluate(Official(fitted=fitted), table) for table in (marked, blank))
+    pd.testing.assert_frame_equal(ours.scored[CHANCES], right.scored[CHANCES])
+    pd.testing.assert_frame_equal(ours.model.ratings(), right.model.ratings())
+
+
+def test_cross_validation_of_a_table_that_is_not_in_order_of_time():
+    games = simulate(600, players=20, months=12).games
+    shuffled, elo = games.sample(frac=1, random_state=0), Elo(k=30)
+    with pytest.warns(UserWarning, match="has seen games later"):
+        cross_val_score(elo, shuffled, cv=TimeSeriesSplit(2))
+    scores = cross_val_score(elo, shuffled, cv=time_splits(shuffled, 3))
+    scored = evaluate(elo, games, folds=3).scored
+    by_fold = [-measure(part, "deviance") for _, part in scored.groupby("fold")]
+    np.testing.assert_allclose(scores, by_fold)
+
+
+def test_results_given_as_y_are_refused():
+    games = games_at(np.arange(20))
+    with pytest.raises(InputError, match="no y"):
+        Constant().fit(games, games["score"])

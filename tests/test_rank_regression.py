@@ -112,7 +112,7 @@ def test_centralities_that_differ_only_by_rounding_rank_nobody():
 def test_a_fit_depends_on_neither_row_order_nor_what_was_remembered(games, name):
     settings = {"epochs": 8} if name == "gnn" else {}
     first = make_model(name, **settings).fit(games).ratings()
-    memo.forget()
+    memo._results.clear()
     again = make_model(name, **settings).fit(games.sample(frac=1, random_state=0)).ratings()
     pd.testing.assert_frame_equal(first, again)
     assert first["rating"].std() > 1
@@ -126,7 +126,7 @@ def test_the_memo_keeps_to_its_limit_and_drops_the_oldest(games, monkeypatch):
         calls.append(number)
         return np.zeros(100)
 
-    memo.forget()
+    memo._results.clear()
     monkeypatch.setattr(memo, "MOST_BYTES", 1600)
     for number in [1, 2, 1, 3, 2, 1]:
         block(graph, number)

@@ -22,7 +22,7 @@ _R = TypeVar("_R")
 
 CONNECT_SECONDS = 10
 
-# %% ../../nbs/api/evaluation/cluster.ipynb #5a0b2062
+# %% ../../nbs/api/evaluation/cluster.ipynb #5d940685
 def _on_worker(parcel: bytes) -> Any:
     from distributed import get_worker
 
@@ -36,7 +36,7 @@ def _connect(scheduler: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        advice = "In the project's folder, run: pip install '.[cluster]'"
+        advice = "Run: pip install 'chessrank[cluster]'"
         raise ChessrankError(f"A scheduler needs Dask, which is not installed. {advice}") from None
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)

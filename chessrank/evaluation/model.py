@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['ELO_PER_LOGIT', 'CENTRE', 'CHANCES', 'Model', 'ScoreModel', 'Constant']
 
-# %% ../../nbs/api/evaluation/model.ipynb #83cef873
+# %% ../../nbs/api/evaluation/model.ipynb #a71af1ec
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -19,12 +20,26 @@ from ..data.games import Floats, Ints, as_games, is_dated
 from ..data.pool import Pool, make_pool
 from .draws import fit_drawishness, split_score
 
+if TYPE_CHECKING:
+    from sklearn.utils import Tags
+
 # %% ../../nbs/api/evaluation/model.ipynb #c3d62b30
 ELO_PER_LOGIT = 400 / float(np.log(10))
 CENTRE = 1500.0
 CHANCES = ["p_white", "p_draw", "p_black"]
 
-# %% ../../nbs/api/evaluation/model.ipynb #7e20e022
+# %% ../../nbs/api/evaluation/model.ipynb #1778b526
+def _knows_the_future(pool: Pool, games: pd.DataFrame) -> bool:
+    """Whether some of `games` are not in the pool, and were played before its last game."""
+    key = ["time", "white", "black"]
+    earlier = games.loc[games["time"] < pool.games["time"].iloc[-1], key]
+    if earlier.empty:
+        return False
+    return (
+        not pd.MultiIndex.from_frame(earlier).isin(pd.MultiIndex.from_frame(pool.games[key])).all()
+    )
+
+# %% ../../nbs/api/evaluation/model.ipynb #5642128d
 @dataclass(eq=False, kw_only=True)
 class Model(ABC):
     """A way to rate players and forecast their games."""
@@ -47,6 +62,8 @@ class Model(ABC):
 
     def fit(self, games: pd.DataFrame, pairings: pd.DataFrame | None = None) -> Self:
         """Learn from `games`. Giving `pairings` selects the pairings view."""
+        if not isinstance(pairings, pd.DataFrame | None):
+            raise InputError("Give fit no y: the results are the games' score column.")
         self.pool_ = make_pool(games)
         self._fit(self.pool_, None if pairings is None else self._checked(pairings))
         return self
@@ -56,6 +73,20 @@ class Model(ABC):
         chances = self._chances(self._checked(pairings)) if len(pairings) else np.empty((0, 3))
         forecast = pd.DataFrame(chances, index=pairings.index, columns=CHANCES)
         return forecast.assign(expected_score=chances[:, 0] + chances[:, 1] / 2)
+
+    def score(self, games: pd.DataFrame, y: None = None) -> float:
+        """Minus the mean deviance of the forecasts of `games`: higher is better."""
+        from chessrank.evaluation.metrics import deviances  # which imports this module
+
+        games = as_games(games)
+        expected = self.predict(games)["expected_score"].to_numpy()
+        if _knows_the_future(self.pool_, games):
+            warnings.warn(
+                "The fit has seen games later than these, which flatters the score. Sort the "
+                "table by time, or pass cv=chessrank.evaluation.splits.time_splits(games).",
+                stacklevel=2,
+            )
+        return -float(deviances(expected, games["score"].to_numpy()).mean())
 
     def ratings(self) -> pd.DataFrame:
         """Every player's `rating`, `deviation` and `games`, strongest first."""
@@ -85,6 +116,12 @@ class Model(ABC):
                 raise unknown_name(f"{type(self).__name__} setting", name, self.get_params())
             setattr(self, name, value)
         return self
+
+    def __sklearn_tags__(self) -> "Tags":
+        from sklearn.utils import InputTags, Tags, TargetTags
+
+        table = InputTags(string=True, categorical=True, allow_nan=True)
+        return Tags(estimator_type=None, target_tags=TargetTags(required=False), input_tags=table)
 
     def _fitted_pool(self) -> Pool:
         if not hasattr(self, "pool_"):

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SHARE_OF_SPAN', 'SHARE_OF_GAMES', 'ENOUGH_GAMES', 'held_out', 'Fold', 'holdout', 'Split', 'split_games',
-           'describe_span', 'walk_forward']
+           'describe_span', 'walk_forward', 'time_splits']
 
 # %% ../../nbs/api/evaluation/splits.ipynb #537855ba
 from collections.abc import Iterator
@@ -114,3 +114,11 @@ def walk_forward(games: pd.DataFrame, folds: int = 5, months: int | None = None)
     if folds < 1:
         raise InputError(f"A walk forward has at least one fold, not {folds}.")
     return [fold for _, fold in zip(range(folds), _walk_back(games, months), strict=False)][::-1]
+
+# %% ../../nbs/api/evaluation/splits.ipynb #7174d8c6
+def time_splits(
+    games: pd.DataFrame, folds: int = 5, months: int | None = None
+) -> list[tuple[Ints, Ints]]:
+    """The positions in `games` of each `walk_forward` fold's training and test games."""
+    windows = walk_forward(games.assign(row=np.arange(len(games))), folds, months)
+    return [(train["row"].to_numpy(), test["row"].to_numpy()) for train, test in windows]

@@ -20,7 +20,7 @@ from typing import Any
 import chardet
 
 from ..data.errors import InputError, unknown_name
-from .experiment import Settings, Variant
+from .experiment import Params, Variant
 from .protocol import VIEWS
 
 # %% ../../nbs/api/evaluation/variants.ipynb #7305a9a0
@@ -36,7 +36,7 @@ def _value(node: ast.expr) -> Any:
     return ast.literal_eval(node)
 
 
-def parse_settings(text: str) -> Settings:
+def parse_settings(text: str) -> Params:
     """Settings such as `k=20, layer=gat`, on one line or several. Of two values, the later wins."""
     joined = ", ".join(filter(None, (line.strip(" ,") for line in text.splitlines())))
     try:
@@ -48,14 +48,14 @@ def parse_settings(text: str) -> Settings:
     raise InputError(f"Cannot read {joined!r}. Write settings like k=20, layer=gat, note='a b'.")
 
 # %% ../../nbs/api/evaluation/variants.ipynb #764d8797
-def _grid(text: str) -> list[Settings]:
+def _grid(text: str) -> list[Params]:
     axes = {k: v if isinstance(v, list) else [v] for k, v in parse_settings(text).items()}
     if not axes or not 0 < math.prod(map(len, axes.values())) <= MOST_POINTS:
         raise InputError(f"The grid {text.strip()!r} must have 1 to {MOST_POINTS:,} points.")
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
 
-def parse_sweep(text: str) -> tuple[tuple[str, tuple[Settings, ...]], ...]:
+def parse_sweep(text: str) -> tuple[tuple[str, tuple[Params, ...]], ...]:
     """Each stage's label and points. A stage without a label is named after its settings."""
     stages = []
     for label, grids in re.findall(r"^[ \t]*(?:([^=:\n]+):)?(.*\S.*)$", text, flags=re.M):
