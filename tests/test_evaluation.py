@@ -243,8 +243,8 @@ def test_official_ratings_ignore_placeholders(fitted, placeholder):
 def test_cross_validation_of_a_table_that_is_not_in_order_of_time():
     games = simulate(600, players=20, months=12).games
     shuffled, elo = games.sample(frac=1, random_state=0), Elo(k=30)
-    with pytest.warns(UserWarning, match="has seen games later"):
-        cross_val_score(elo, shuffled, cv=TimeSeriesSplit(2))
+    with pytest.raises(InputError, match="has seen games later"):
+        cross_val_score(elo, shuffled, cv=TimeSeriesSplit(2), error_score="raise")
     scores = cross_val_score(elo, shuffled, cv=time_splits(shuffled, 3))
     scored = evaluate(elo, games, folds=3).scored
     by_fold = [-measure(part, "deviance") for _, part in scored.groupby("fold")]

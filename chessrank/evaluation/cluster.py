@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CONNECT_SECONDS', 'run_tasks']
 
-# %% ../../nbs/api/evaluation/cluster.ipynb #87425d6b
+# %% ../../nbs/api/evaluation/cluster.ipynb #d41fe653
 import logging
 import pickle
 import warnings
@@ -14,6 +14,7 @@ from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
 from ..data.errors import ChessrankError, InputError
+from ..data.extras import needs_extra
 from ..data.threads import cancellable, in_threads
 
 # %% ../../nbs/api/evaluation/cluster.ipynb #5c3a0939
@@ -22,7 +23,7 @@ _R = TypeVar("_R")
 
 CONNECT_SECONDS = 10
 
-# %% ../../nbs/api/evaluation/cluster.ipynb #5d940685
+# %% ../../nbs/api/evaluation/cluster.ipynb #c0fe93f8
 def _on_worker(parcel: bytes) -> Any:
     from distributed import get_worker
 
@@ -33,11 +34,8 @@ def _on_worker(parcel: bytes) -> Any:
 
 
 def _connect(scheduler: str) -> Any:
-    try:
+    with needs_extra("cluster", "A scheduler"):
         from distributed import Client
-    except ImportError:
-        advice = "Run: pip install 'chessrank[cluster]'"
-        raise ChessrankError(f"A scheduler needs Dask, which is not installed. {advice}") from None
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['ELO_PER_LOGIT', 'CENTRE', 'CHANCES', 'Model', 'ScoreModel', 'Constant']
 
-# %% ../../nbs/api/evaluation/model.ipynb #a71af1ec
-import warnings
+# %% ../../nbs/api/evaluation/model.ipynb #e0242354
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -39,7 +38,7 @@ def _knows_the_future(pool: Pool, games: pd.DataFrame) -> bool:
         not pd.MultiIndex.from_frame(earlier).isin(pd.MultiIndex.from_frame(pool.games[key])).all()
     )
 
-# %% ../../nbs/api/evaluation/model.ipynb #5642128d
+# %% ../../nbs/api/evaluation/model.ipynb #d8bad299
 @dataclass(eq=False, kw_only=True)
 class Model(ABC):
     """A way to rate players and forecast their games."""
@@ -81,10 +80,9 @@ class Model(ABC):
         games = as_games(games)
         expected = self.predict(games)["expected_score"].to_numpy()
         if _knows_the_future(self.pool_, games):
-            warnings.warn(
-                "The fit has seen games later than these, which flatters the score. Sort the "
-                "table by time, or pass cv=chessrank.evaluation.splits.time_splits(games).",
-                stacklevel=2,
+            raise InputError(
+                "The fit has seen games later than those to be scored. Split a table that is in "
+                'order of time, games.sort_values("time", kind="stable"), with TimeSeriesSplit.'
             )
         return -float(deviances(expected, games["score"].to_numpy()).mean())
 

@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['MODELS', 'DEFAULT_MODEL', 'make_model']
 
-# %% ../../nbs/api/models/registry.ipynb #002e5e21
+# %% ../../nbs/api/models/registry.ipynb #23beb850
 from pkgutil import resolve_name
 from typing import Any
 
-from ..data.errors import ChessrankError, unknown_name
+from ..data.errors import unknown_name
+from ..data.extras import needs_extra
 from ..evaluation.model import Model
 
-# %% ../../nbs/api/models/registry.ipynb #20d06b23
+# %% ../../nbs/api/models/registry.ipynb #42580402
 MODELS = {
     "chessrank": "chessrank.models.dynamic.model:ChessRank",
     "elo": "chessrank.models.classical.elo:Elo",
@@ -28,20 +29,12 @@ MODELS = {
     "constant": "chessrank.evaluation.model:Constant",
 }
 DEFAULT_MODEL = "chessrank"
-_OPTIONAL = ("torch", "torch_geometric")
 
 
 def make_model(name: str = DEFAULT_MODEL, **settings: Any) -> Model:
     """An unfitted model. An unknown name or setting is an error."""
     if name.lower() not in MODELS:
         raise unknown_name("model", name, MODELS)
-    try:
-        model = resolve_name(MODELS[name.lower()])()
-    except ModuleNotFoundError as error:
-        if (package := str(error.name).partition(".")[0]) not in _OPTIONAL:
-            raise
-        raise ChessrankError(
-            f"The model {name} needs {package}, which is not installed. "
-            "Run: pip install 'chessrank[study]'"
-        ) from None
-    return model.set_params(**settings)
+    with needs_extra("study", f"The model {name}"):
+        kind = resolve_name(MODELS[name.lower()])
+    return kind().set_params(**settings)
