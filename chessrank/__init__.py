@@ -9,7 +9,7 @@ __all__ = []
 from pkgutil import resolve_name
 from typing import Any
 
-# %% ../nbs/api/package.ipynb #a20ec1e9
+# %% ../nbs/api/package.ipynb #0289cd48
 __version__ = "0.1.0"
 
 _HOMES = {
@@ -21,7 +21,7 @@ _HOMES = {
     "rate": "commands.api:rate",
     "report": "commands.api:report",
     "study": "batch.study:study",
-    "update": "commands.api:update",
+    "update": "commands.updating:update",
     "load_games": "data.loading:load_games",
     "load_pairings": "data.pairings:load_pairings",
     "read_games": "data.loading:read_games",

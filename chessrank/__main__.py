@@ -10,6 +10,6 @@ import sys
 
 from .cli import main
 
-# %% ../nbs/api/main.ipynb #33688480
-if __name__ == "__main__":
+# %% ../nbs/api/main.ipynb #d6768543
+if __name__ == "__main__" and globals().get("__spec__"):
     sys.exit(main())

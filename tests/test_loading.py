@@ -17,6 +17,7 @@ from chessrank.data.check_text import alias_text, format_check
 from chessrank.data.errors import InputError
 from chessrank.data.loading import load_games, read_games
 from chessrank.data.pairings import add_games, load_pairings
+from chessrank.data.provenance import Provenance, provenance_of
 
 
 def table(*pairs, **columns):
@@ -171,7 +172,7 @@ def test_a_table_that_was_read_reads_back_as_itself(tmp_path, source):
     games.to_parquet(tmp_path / "games.parquet")
     for again in (games, tmp_path / "games.csv", tmp_path / "games.parquet"):
         pd.testing.assert_frame_equal(load_games(again), games)
-    assert load_games(tmp_path / "games.parquet").attrs["simulated"] == games.attrs["simulated"]
+    assert provenance_of(load_games(tmp_path / "games.parquet")).label == provenance_of(games).label
 
 
 def test_games_in_two_files_count_once_and_repeats_stay():
@@ -397,7 +398,7 @@ def test_kaggle_is_downloaded_once_and_checked(mirrors, tmp_path):
     mirrors[1].write_bytes(KAGGLE)
     assert len(load_games("kaggle2010")) == 1
     mirrors[1].unlink()
-    assert load_games("kaggle2010").attrs == {"label": "kaggle2010", "simulated": False}
+    assert provenance_of(load_games("kaggle2010")) == Provenance(label="kaggle2010")
     cached.write_text("mine")
     with pytest.raises(InputError, match="checksum differs"):
         load_games("kaggle2010")

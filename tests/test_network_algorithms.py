@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 from chessrank.analysis.structure import clustering
 from chessrank.data.errors import InputError
 from chessrank.data.groups import components
+from chessrank.data.provenance import provenance_of, with_provenance
 from chessrank.data.simulator import simulate
 from chessrank.network.betweenness import betweenness, estimate_betweenness
 from chessrank.network.distances import closeness, distances
@@ -222,10 +223,10 @@ def test_pairings_add_links_and_newcomers_but_results_change_nothing():
 
 def test_giant_component_keeps_rows_and_label_and_breaks_ties_by_name():
     games = pd.DataFrame({"time": 1, "white": ["X", "A"], "black": ["Y", "B"], "score": 1})
-    games.attrs["label"] = "club"
+    games = with_provenance(games, label="club")
     for rows in (games, games[::-1]):
         assert list(giant_component(rows).index) == [1]
-        assert giant_component(rows).attrs["label"] == "club"
+        assert provenance_of(giant_component(rows)).label == "club"
 
 
 @pytest.mark.parametrize(

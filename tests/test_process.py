@@ -80,3 +80,12 @@ def test_kernels_are_cached_when_the_install_cannot_be_written(tmp_path):
     )
     assert f"data saved to '{tmp_path / 'home'}" in first
     assert "data loaded from" in second and "data saved to" not in second
+
+
+def test_main_runs_as_a_module_and_not_in_its_notebook():
+    nbformat, nbclient = pytest.importorskip("nbformat"), pytest.importorskip("nbclient")
+    notebook = nbformat.read(Path(__file__).parent.parent / "nbs/api/main.ipynb", 4)
+    nbclient.execute(notebook)
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    printed = subprocess.check_output([sys.executable, "-m", "chessrank", "--version"], text=True)
+    assert chessrank.__version__ in printed

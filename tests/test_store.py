@@ -1,6 +1,7 @@
 """Saved fits: they open whole, survive a kill, and say what is wrong with a bad file."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,11 +12,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import chessrank
 from chessrank.data.errors import InputError
+from chessrank.data.provenance import provenance_of
 from chessrank.data.simulator import simulate
 from chessrank.models.classical.elo import Elo
 from chessrank.models.dynamic.model import ChessRank
-from chessrank.models.store import is_saved_fit, load_fit, save_fit
+from chessrank.models.store import VERSION, is_saved_fit, load_fit, open_fit, save_fit
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -38,7 +41,7 @@ def test_a_saved_fit_is_the_model_that_was_saved(games, saved):
     pd.testing.assert_frame_equal(loaded.ratings(), model.ratings())
     pd.testing.assert_frame_equal(loaded.history(), model.history())
     pd.testing.assert_frame_equal(loaded.pool_.games, model.pool_.games, check_dtype=False)
-    assert loaded.pool_.games.attrs["simulated"]
+    assert provenance_of(loaded.pool_.games).simulated
 
 
 @pytest.mark.parametrize(
@@ -62,41 +65,119 @@ def test_a_loaded_fit_updates_to_a_refit(games, saved, tmp_path):
     assert (updated.predict(games) - saved[0].predict(games)).abs().max().max() < 0.005
 
 
-def test_version_1_opens_whole():
-    """The fixture is never rewritten. If the model changes, `load_fit` must migrate it."""
-    model = load_fit(FIXTURES / "version1.chessrank")
-    listed = pd.read_csv(FIXTURES / "version1_ratings.csv")
-    assert len(model.pool_) == 60 and {"event", "white_elo"} <= set(model.pool_.games)
-    pd.testing.assert_frame_equal(model.ratings()[listed.columns], listed, atol=0.1)
+def version1(name, folder):
+    """A copy of a file that version 0.1.0 saved. The fixtures are never rewritten."""
+    return shutil.copy(FIXTURES / f"version1{name}.chessrank", folder / "old.chessrank")
+
+
+def results(model):
+    games = model.pool_.games
+    return list(zip(games.white, games.black, games.score, strict=True))
+
+
+def test_version_1_is_fitted_again_once_and_says_so(tmp_path, caplog):
+    model = load_fit(path := version1("", tmp_path))
+    assert "another version of the model" in caplog.text
+    with zipfile.ZipFile(path) as archive:
+        stored = pd.read_parquet(archive.open("games.parquet"))
+    assert len(stored) == 60 and {"event", "white_elo"} <= set(stored)
+    pd.testing.assert_frame_equal(model.pool_.games, stored)
+    pd.testing.assert_frame_equal(model.ratings(), ChessRank().fit(stored).ratings())
+    assert "60 simulated games" in chessrank.rate(model).attrs["notes"][0]
+    chessrank.update(path, stored)
+    caplog.clear()
+    assert results(load_fit(path)) == results(model) and "fitted again" not in caplog.text
+
+
+def test_version_1_keeps_aliases_and_filters(tmp_path):
+    """Saved with --aliases, --exclude-events simul, --since 2025 and --ignore-official-ratings."""
+    assert results(load_fit(path := version1("_club", tmp_path))) == [
+        ("Cy Knight", "Li Wang", 1),
+        ("Ada Rook", "Li Wang", 0.5),
+        ("Cy Knight", "Wang Li", 0),
+        ("Ada Rook", "Cy Knight", 1),
+        ("Wang Li", "Ada Rook", 0),
+    ]
+    rows = [
+        ("2024-12-01", "Ada Rook", "Cy Knight", "Club"),
+        ("2025-02-04", "Ada Rook", "Wang Li", "Spring simul"),
+        ("2025-02-04", "C. Knight", "Wang Li", "Club"),
+        ("2025-02-11", "Li Wang", "Rook, Ada", "Club"),
+    ]
+    new = pd.DataFrame(rows, columns=["date", "white", "black", "event"])
+    model = chessrank.update(path, new.assign(result="1-0", white_elo=1800))
+    assert results(model)[5:] == [("Cy Knight", "Wang Li", 1), ("Li Wang", "Ada Rook", 1)]
+    assert "white_elo" not in model.pool_.games and results(load_fit(path)) == results(model)
+
+
+def test_version_1_keeps_settings(tmp_path):
+    """Saved with --constant --families --seed 3, and with settings from Python."""
+    engines = load_fit(version1("_engines", tmp_path))
+    assert (engines.constant, engines.seed, len(engines.pool_)) == (True, 3, 6)
+    assert engines.predecessors == {"Fish 2": "Fish 1", "Fish 3": "Fish 2"}
+    ladder = load_fit(version1("_settings", tmp_path))
+    assert (ladder.settings, list(ladder.without)) == ({"drift": 30}, ["tuning"])
+    assert results(ladder) == [("Ann", "Cy", 0.5), ("Bo", "Ann", 1), ("Cy", "Bo", 0)]
+
+
+@pytest.mark.parametrize(
+    "member, change, cause",
+    [
+        ("chessrank.json", lambda found: found | {"revision": "older"}, "another version"),
+        ("cache.json", lambda found: {"a term": "that is gone"}, "unusable"),
+    ],
+)
+def test_a_cache_that_cannot_be_used_is_worked_out_again(
+    member, change, cause, saved, tmp_path, caplog
+):
+    with zipfile.ZipFile(saved[1]) as old, zipfile.ZipFile(tmp_path / "fit", "w") as new:
+        for name in old.namelist():
+            content = old.read(name)
+            new.writestr(
+                name, json.dumps(change(json.loads(content))) if name == member else content
+            )
+    pd.testing.assert_frame_equal(load_fit(tmp_path / "fit").ratings(), saved[0].ratings())
+    assert cause in caplog.text
+
+
+def test_games_are_saved_in_the_order_given(games, tmp_path):
+    backwards = games[:40][::-1].reset_index(drop=True)
+    save_fit(ChessRank().fit(backwards[:30]).update(backwards[30:]), tmp_path / "fit")
+    pd.testing.assert_frame_equal(
+        load_fit(tmp_path / "fit").pool_.as_given(), backwards, check_dtype=False
+    )
 
 
 def test_nothing_in_the_file_is_a_pickle(saved):
     with zipfile.ZipFile(saved[1]) as archive:
         arrays = [name for name in archive.namelist() if name.endswith(".npy")]
-        assert set(archive.namelist()) - set(arrays) == {"chessrank.json", "games.parquet"}
-        assert {np.load(archive.open(name)).dtype.kind for name in arrays} == {"f"}
+        assert set(archive.namelist()) - set(arrays) == {
+            "chessrank.json",
+            "games.parquet",
+            "cache.json",
+        }
+        assert {np.load(archive.open(name)).dtype.kind for name in arrays} <= set("fiub")
 
 
-def test_damage_anywhere_is_noticed_or_harmless(games, saved, tmp_path):
+def test_damage_anywhere_is_refused_or_spares_the_games(saved, tmp_path):
     whole, rng, refused = saved[1].read_bytes(), np.random.default_rng(0), 0
-    for place in rng.integers(len(whole), size=40):
+    for place in [*rng.integers(5000, size=10), *rng.integers(len(whole), size=15)]:
         flipped = whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]
         for content in flipped, whole[:place]:
             (tmp_path / "bad.chessrank").write_bytes(content)
             try:
-                assert (
-                    load_fit(tmp_path / "bad.chessrank")
-                    .predict(games)
-                    .equals(saved[0].predict(games))
-                )
+                model, games = open_fit(tmp_path / "bad.chessrank")
             except InputError as error:
                 refused += "bad.chessrank" in str(error)
-    assert refused >= 70
+                continue
+            pd.testing.assert_frame_equal(games, saved[0].pool_.as_given(), check_dtype=False)
+            assert not hasattr(model, "pool_") or model.ratings().equals(saved[0].ratings())
+    assert 33 <= refused < 50
 
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
     with zipfile.ZipFile(tmp_path / "next.chessrank", "w") as archive:
-        archive.writestr("chessrank.json", json.dumps({"version": 2}))
+        archive.writestr("chessrank.json", json.dumps({"version": VERSION + 1}))
     with pytest.raises(InputError, match="newer chessrank"):
         load_fit(tmp_path / "next.chessrank")
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SNAPSHOT', 'Shipment', 'ship', 'run_files', 'variant_job', 'chapter_job', 'reuse', 'keep']
 
-# %% ../../nbs/api/batch/jobs.ipynb #c3bb4504
+# %% ../../nbs/api/batch/jobs.ipynb #f1bf9147
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -29,10 +29,11 @@ from .out_folder import OutFolder
 from .runs import RUN_FILES
 from ..data.loading import Reading, Source
 from ..data.options import ReadOptions
+from ..data.provenance import Provenance, provenance_of, with_provenance
 from ..evaluation.variants import make_variant
 from ..models import registry
 
-# %% ../../nbs/api/batch/jobs.ipynb #962bf8d1
+# %% ../../nbs/api/batch/jobs.ipynb #5e700398
 SNAPSHOT = "games.parquet"
 
 
@@ -51,9 +52,10 @@ class Shipment:
 
 def ship(source: Source, reading: Reading, options: ReadOptions) -> Shipment:
     """Pack the games that were read from `source`."""
-    games = reading.games.copy(deep=False)
-    games.attrs = {key: games.attrs.get(key) for key in ["label", "simulated"]} | {"prepared": True}
-    fingerprint = digest(games_fingerprint(games), games.attrs)
+    read = provenance_of(reading.games)
+    record = Provenance(label=read.label, simulated=read.simulated, prepared=True)
+    games = with_provenance(reading.games, record)
+    fingerprint = digest(games_fingerprint(games), vars(record))
     sources = list(source) if isinstance(source, list | tuple) else [source]
     name = sources[0] if len(sources) == 1 and isinstance(sources[0], str) else ""
     named = name.partition(":")[0] in ["demo", "kaggle2010"] and Path(name) not in reading.paths

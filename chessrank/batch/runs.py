@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RUN_FILES', 'SUMMARISED', 'RESULT_COLUMNS', 'load_run', 'load_runs', 'run_variant', 'results_table']
 
-# %% ../../nbs/api/batch/runs.ipynb #bac500cd
+# %% ../../nbs/api/batch/runs.ipynb #8aec15b7
 import json
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,6 +18,7 @@ import pandas as pd
 from .fingerprint import digest, games_fingerprint, reach
 from ..data.atomic import atomic_output
 from ..data.errors import InputError
+from ..data.provenance import provenance_of
 from ..evaluation.experiment import Run, Variant, run_experiment
 from ..evaluation.metrics import METRICS
 from ..evaluation.model import Model
@@ -96,7 +97,7 @@ def run_variant(
     _save(replace(run, variant=variant), Path(folder), fingerprint)
     return load_run(folder)
 
-# %% ../../nbs/api/batch/runs.ipynb #6dc3ab19
+# %% ../../nbs/api/batch/runs.ipynb #dabccc9d
 SUMMARISED = ["pm_rmse", "deviance", "log_loss"]
 RESULT_COLUMNS = [
     *["variant", "view", "model", "games", *METRICS, "seeds"],
@@ -113,7 +114,7 @@ def _result(run: Run, view: str) -> dict[str, Any]:
     for metric in SUMMARISED:
         row |= {f"{metric}_mean": test[metric].mean(), f"{metric}_sd": test[metric].std()}
     row |= wide.add_prefix("wide_").iloc[0].to_dict() if len(wide) else {}
-    simulated = bool(run.forecasts.attrs.get("simulated"))
+    simulated = provenance_of(run.forecasts).simulated
     return row | {"variant": run.variant.name, "model": run.variant.model, "simulated": simulated}
 
 

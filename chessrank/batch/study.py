@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RESULTS_CHAPTER', 'Study', 'StudyError', 'study']
 
-# %% ../../nbs/api/batch/study.ipynb #55b41636
+# %% ../../nbs/api/batch/study.ipynb #e8b9f263
 import logging
 from collections.abc import Sequence
 from contextlib import closing
@@ -34,6 +34,7 @@ from .website import study_site
 from ..data.errors import ChessrankError, InputError, unknown_name
 from ..data.loading import Source, read_games
 from ..data.options import read_options
+from ..data.provenance import provenance_of
 from ..evaluation.cluster import run_tasks
 from ..evaluation.experiment import Variant
 from ..evaluation.splits import split_games
@@ -141,7 +142,7 @@ def _run_all(
     saved = run_files(out, finished)
     runner.run([chapter_job(path, profile, games, saved) for path in later])
 
-# %% ../../nbs/api/batch/study.ipynb #f88dd0c2
+# %% ../../nbs/api/batch/study.ipynb #0a220cca
 def study(
     games: Source,
     out: str | Path,
@@ -167,7 +168,7 @@ def study(
     if reading.games.empty:
         raise InputError("There are no games to study. `chessrank check` says what was skipped.")
     split_games(giant_component(reading.games))  # refuses too few games
-    profile = profile or ("quick" if reading.games.attrs.get("simulated") else "full")
+    profile = profile or ("quick" if provenance_of(reading.games).simulated else "full")
     settings = Path(settings or PROJECT / "settings.ini")
     chosen = _choose(settings, profile, asked)
     chapters = [p for p in chapter_paths() if not asked or p.stem.endswith(RESULTS_CHAPTER)]

@@ -5,18 +5,21 @@
 # %% auto #0
 __all__ = ['predict', 'forecast']
 
-# %% ../../nbs/api/commands/forecasting.ipynb #800cdf87
+# %% ../../nbs/api/commands/forecasting.ipynb #b3c212a5
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from .fitting import Job, open_job
+from .inputs import Inputs, fitted, open_inputs, typed_names
+from .updating import with_more_games
 from ..data.counts import counted
 from ..data.errors import InputError, unknown_name
-from ..data.loading import Reading, read_games
-from ..data.pairings import forfeits_of, load_pairings
+from ..data.loading import read_games
+from ..data.pairings import forfeits_of, read_pairings
+from ..data.provenance import provenance_of
 from ..data.sources import Source
 from ..evaluation.model import Model
 from ..events import odds
@@ -25,29 +28,31 @@ from ..reporting.output import check_table_target, write_table
 from ..reporting.predictions import kaggle_submission, predictions
 from ..reporting.rating_list import pool_groups
 
-# %% ../../nbs/api/commands/forecasting.ipynb #0f3595cb
+# %% ../../nbs/api/commands/forecasting.ipynb #1e18ca33
 def _finish(
-    table: pd.DataFrame, notes: list[str], job: Job, out: str | Path | None
+    table: pd.DataFrame, notes: list[str], inputs: Inputs, out: str | Path | None
 ) -> pd.DataFrame:
-    simulated = ["The games are simulated."] if job.games.attrs.get("simulated") else []
+    simulated = ["The games are simulated."] if provenance_of(inputs.games).simulated else []
     table.attrs = {"notes": [*simulated, *notes]}
     if out:
         write_table(table, out)
     return table
 
 
-def _pairings(job: Job, source: Source | None, names: list[str | None]) -> pd.DataFrame:
+def _pairings(
+    inputs: Inputs, source: Source | None, names: list[str | None]
+) -> tuple[pd.DataFrame, list[Path]]:
+    """The pairings asked about, and the files that they came from."""
     typed = [name for name in names if name is not None]
     if source is not None and not typed:
-        pairings = load_pairings(source, Reading(job.games, merges=job.merges), **job.reading)
-        job.paths += pairings.attrs.get("paths", [])
-        return pairings
+        reading = read_pairings(source, inputs.games, **inputs.reading)
+        return reading.games, reading.paths
     if source is not None or len(typed) < 2:
         raise InputError("Give either pairings, or both white and black.")
-    white, black = job.spellings(typed)
+    white, black = typed_names(inputs, typed)
     if white == black:
         raise InputError(f"{white!r} cannot play both colours.")
-    return pd.DataFrame({"white": [white], "black": [black]})
+    return pd.DataFrame({"white": [white], "black": [black]}), []
 
 
 def predict(
@@ -66,33 +71,36 @@ def predict(
     With `use_pairings` the model also learns from who meets whom. `kaggle` gives the layout of a
     submission to the 2010 contest.
     """
-    job = open_job(games, **options)
-    asked = _pairings(job, pairings, [white, black])
+    inputs = open_inputs(games, **options)
+    asked, paths = _pairings(inputs, pairings, [white, black])
     if out:
-        check_table_target(out, job.paths)
-    table = predictions(job.fit(asked if use_pairings else None), asked)
-    return _finish(kaggle_submission(table) if kaggle else table, table.attrs["notes"], job, out)
+        check_table_target(out, inputs.paths + paths)
+    table = predictions(fitted(inputs, asked if use_pairings else None), asked)
+    return _finish(kaggle_submission(table) if kaggle else table, table.attrs["notes"], inputs, out)
 
-# %% ../../nbs/api/commands/forecasting.ipynb #506cad7c
+# %% ../../nbs/api/commands/forecasting.ipynb #409572d0
 def _players(games: pd.DataFrame) -> list[str]:
     return list(pd.unique(games[["white", "black"]].to_numpy().ravel()))
 
 
-def _played_from_file(job: Job, source: Source) -> pd.DataFrame:
-    reading = read_games(source, **job.reading)
-    played, forfeits = reading.games, forfeits_of(reading, **job.reading)
-    job.paths = job.paths + reading.paths
+def _played_from_file(inputs: Inputs, source: Source) -> tuple[Inputs, pd.DataFrame]:
+    """The inputs with a file's games among them, and those games and its forfeits."""
+    reading = read_games(source, **inputs.reading)
+    played, forfeits = reading.games, forfeits_of(reading, **inputs.reading)
+    inputs = replace(inputs, paths=inputs.paths + reading.paths)
     if len(played):
-        job.add(played)
+        inputs = with_more_games(inputs, played)
     played = pd.concat([played, forfeits], ignore_index=True)
     names = sorted(_players(played))
-    spelling = dict(zip(names, job.spellings(names, _players(forfeits)), strict=True))
-    return played.assign(white=played["white"].map(spelling), black=played["black"].map(spelling))
+    spelling = dict(zip(names, typed_names(inputs, names, _players(forfeits)), strict=True))
+    return inputs, played.assign(
+        **{side: played[side].map(spelling) for side in ("white", "black")}
+    )
 
 
-def _played_in_event(job: Job, name: str) -> pd.DataFrame:
+def _played_in_event(inputs: Inputs, name: str) -> pd.DataFrame:
     """The games of the event with this name, or of the only one with this text in its name."""
-    tables = [job.games, job.forfeits()] if job.forfeits else [job.games]
+    tables = [inputs.games, inputs.forfeits()] if inputs.forfeits else [inputs.games]
     columns = ["event", "white", "black", "score", "black_score"]
     games = pd.concat([table.filter(columns) for table in tables], ignore_index=True)
     events = list(games["event"].dropna().unique()) if "event" in games else []
@@ -122,7 +130,7 @@ def _forfeit_notes(so_far: pd.DataFrame) -> list[str]:
         )
     return notes
 
-# %% ../../nbs/api/commands/forecasting.ipynb #06501f10
+# %% ../../nbs/api/commands/forecasting.ipynb #90569e1c
 _LENGTHS = {"match": 12, "round_robin": 1, "knockout": 2}
 
 
@@ -161,13 +169,13 @@ def forecast(
         raise InputError("Give a list of players as one of match, round_robin and knockout.")
     if played is not None and played_event is not None:
         raise InputError("Give the games played as a file or as an event, not both.")
-    (kind, names), job, so_far = chosen[0], open_job(games, **options), None
+    (kind, names), inputs, so_far = chosen[0], open_inputs(games, **options), None
     if played is not None:
-        so_far = _played_from_file(job, played)
+        inputs, so_far = _played_from_file(inputs, played)
     elif played_event is not None:
-        so_far = _played_in_event(job, played_event)
+        so_far = _played_in_event(inputs, played_event)
     entered = [] if so_far is None else _players(so_far)  # some may have only forfeits
-    players = job.spellings(list(names), [*newcomers, *entered])
+    players = typed_names(inputs, list(names), [*newcomers, *entered])
     if players and so_far is not None and played_event is not None:
         so_far = so_far[so_far["white"].isin(players) & so_far["black"].isin(players)]
     if not players and kind != "knockout":
@@ -175,11 +183,12 @@ def forecast(
     if not players and so_far is None:
         raise InputError("Name the players, or give the event's games so far with --played.")
     if out:
-        check_table_target(out, job.paths)
+        check_table_target(out, inputs.paths)
     length = _LENGTHS[kind] if length is None else length
-    field = Field.from_model(job.fit(), players)
+    model = fitted(inputs)
+    field = Field.from_model(model, players)
     settled = None if so_far is None else so_far.dropna(subset="score")
-    arguments = field, length, settled, simulations, job.options.seed or 0
+    arguments = field, length, settled, simulations, inputs.fitting.seed or 0
     if kind == "knockout":
         table = odds.knockout_odds(*arguments, seeded=seeded)
     else:
@@ -189,7 +198,7 @@ def forecast(
         f"A {kind.replace('_', ' ')} in which opponents play {counted(length, 'game')}, simulated "
         f"{counted(simulations, 'time')}{f' after {done:,} played' if done else ''}."
     )
-    notes = [summary, *_field_notes(job.model, field)]
+    notes = [summary, *_field_notes(model, field)]
     if so_far is not None:
         notes += _forfeit_notes(so_far)
-    return _finish(table, notes, job, out)
+    return _finish(table, notes, inputs, out)

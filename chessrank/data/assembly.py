@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['COLUMNS', 'placed_times', 'time_columns', 'as_frame', 'with_extras']
 
-# %% ../../nbs/api/data/assembly.ipynb #1b841d22
+# %% ../../nbs/api/data/assembly.ipynb #9c4de709
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +14,7 @@ import pandas as pd
 from .fields.dates import DAY, ONE_DAY, PRECISIONS, as_timestamps
 from .fields.kinds import STANDARD
 from .fields.parsing import Rows
+from .formats.records import Mark
 from .games import Floats, Ints
 from .options import SPEEDS
 
@@ -41,9 +42,10 @@ def time_columns(rows: Rows, time: Floats) -> pd.DataFrame:
         frame["date_precision"] = pd.Categorical.from_codes(rows.numbers["precision"], PRECISIONS)
     return frame
 
-# %% ../../nbs/api/data/assembly.ipynb #ece1498f
+# %% ../../nbs/api/data/assembly.ipynb #764dfad3
 COLUMNS = ["time", "white", "black", "score", "date_precision", "event", "round", "white_elo"]
 COLUMNS += ["black_elo", "white_fide_id", "black_fide_id", "time_control", "speed", "variant"]
+COLUMNS += ["colours_known"]
 
 
 def as_frame(rows: Rows, time: Floats, ratings: bool = True) -> pd.DataFrame:
@@ -61,6 +63,8 @@ def as_frame(rows: Rows, time: Floats, ratings: bool = True) -> pd.DataFrame:
             for name in names
         ):
             columns |= {name: text[name].series() for name in names}
+    if not (known := numbers["marks"] & int(Mark.NO_COLOURS) == 0).all():
+        columns["colours_known"] = known
     columns |= {side: text[side].series() for side in ("white", "black")}
     return pd.DataFrame({name: columns[name] for name in COLUMNS if name in columns}, copy=False)
 

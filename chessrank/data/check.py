@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Findings', 'LISTED', 'FLOOR', 'HUMAN_CEILING', 'CEILING', 'FAR', 'findings_of', 'check_games']
 
-# %% ../../nbs/api/data/check.ipynb #22d8ba39
+# %% ../../nbs/api/data/check.ipynb #c415b173
 import re
 from typing import Any
 
@@ -17,6 +17,7 @@ from .groups import find_groups
 from .loading import Reading, assemble
 from .options import SPEEDS, read_options
 from .players.suggestions import suggest_merges
+from .provenance import provenance_of
 from .sources import Source, gather_source
 
 # %% ../../nbs/api/data/check.ipynb #4dc7d315
@@ -134,15 +135,15 @@ def _groups(codes: np.ndarray, players: pd.Index) -> Findings:
         "barely_linked_groups": described(group),
     }
 
-# %% ../../nbs/api/data/check.ipynb #0b0ff5bf
+# %% ../../nbs/api/data/check.ipynb #0e21ddb6
 def findings_of(reading: Reading) -> Findings:
     """Everything that `chessrank check` reports about games already read."""
-    games = reading.games
+    games, record = reading.games, provenance_of(reading.games)
     codes, players = pd.factorize(pd.concat([games["white"], games["black"]]), sort=True)
     speeds = _counts(games["speed"])
     return {
-        "label": games.attrs["label"],
-        "simulated": games.attrs["simulated"],
+        "label": record.label or "games",
+        "simulated": record.simulated,
         "games": len(games),
         "players": len(players),
         "white_wins": int((games["score"] == 1).sum()),
@@ -150,7 +151,7 @@ def findings_of(reading: Reading) -> Findings:
         "black_wins": int((games["score"] == 0).sum()),
         "skipped": reading.skipped,
         "merges": reading.merges,
-        "suggested_merges": {} if games.attrs["simulated"] else suggest_merges(games),
+        "suggested_merges": {} if record.simulated else suggest_merges(games),
         **_coverage(games),
         "speeds": {speed: speeds.get(speed, 0) for speed in SPEEDS},
         "variants": _counts(games.get("variant", pd.Series("standard", games.index))),

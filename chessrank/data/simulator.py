@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['START', 'FIELD', 'MOST_PLAYER_MONTHS', 'World', 'simulate']
 
-# %% ../../nbs/api/data/simulator.ipynb #29e8b257
+# %% ../../nbs/api/data/simulator.ipynb #714010ce
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ import pandas as pd
 
 from .errors import InputError
 from .games import Floats, Ints
+from .provenance import with_provenance
 from .simulated_events import Referee, round_robin, swiss
 
 # %% ../../nbs/api/data/simulator.ipynb #1b156231
@@ -161,7 +162,7 @@ def _named(played: pd.DataFrame, names: pd.Index) -> pd.DataFrame:
     rest = {"score": played["score"], "event": titles.take(event), "round": played["round"] * 1.0}
     return pd.DataFrame({"time": played["time"], **columns, **rest})
 
-# %% ../../nbs/api/data/simulator.ipynb #bf784f97
+# %% ../../nbs/api/data/simulator.ipynb #5efc8800
 def simulate(
     games: int = 12_000,
     players: int | None = None,
@@ -191,7 +192,7 @@ def simulate(
     table = _named(played, names)
     if official_noise is not None:
         table = table.join(_official(played, strength, official_noise, seed))
-    table.attrs = {"label": "demo (simulated games)", "simulated": True}
+    table = with_provenance(table, label="demo (simulated games)", simulated=True)
     seen = np.bincount(played[["white", "black"]].to_numpy().ravel(), minlength=players) > 0
     people = people.set_axis(names)[seen]
     return World(table, people, strength[:, seen], played["expected"].to_numpy())

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['games_notes', 'scale_note', 'rank_notes', 'group_notes', 'name_notes']
 
-# %% ../../nbs/api/reporting/basis.ipynb #26def3ad
+# %% ../../nbs/api/reporting/basis.ipynb #02b2f1ec
 from collections.abc import Mapping
 
 import numpy as np
@@ -13,15 +13,16 @@ import pandas as pd
 
 from ..data.counts import counted, tally
 from ..data.players.suggestions import suggest_merges
+from ..data.provenance import provenance_of
 from ..evaluation.model import Model
 from ..evaluation.splits import describe_span
 from .eligibility import Eligibility, is_weakly_tied
 from .ranks import Z95
 
-# %% ../../nbs/api/reporting/basis.ipynb #75dd526b
+# %% ../../nbs/api/reporting/basis.ipynb #29e9e87f
 def games_notes(games: pd.DataFrame, players: int) -> list[str]:
     """How many games, from when, and at what time controls."""
-    kind = "simulated game" if games.attrs.get("simulated") else "game"
+    kind = "simulated game" if provenance_of(games).simulated else "game"
     precision = games["date_precision"] if "date_precision" in games else pd.Series(["day"])
     undated = (precision == "none").all()
     when = "without dates" if undated else describe_span(games).replace("month", "period")
@@ -87,7 +88,7 @@ def group_notes(table: pd.DataFrame) -> list[str]:
             )
     return notes
 
-# %% ../../nbs/api/reporting/basis.ipynb #cf441ff0
+# %% ../../nbs/api/reporting/basis.ipynb #c80b85c9
 _TOP, _SEARCHED = 50, 3000
 
 
@@ -97,7 +98,7 @@ def name_notes(table: pd.DataFrame, games: pd.DataFrame) -> list[str]:
     if len(table) > _SEARCHED:
         strong = pd.concat([top, table.nlargest(_SEARCHED, "rating")["player"]])
         games = games[games["white"].isin(strong) & games["black"].isin(strong)]
-    suggested = {} if games.attrs.get("simulated") else suggest_merges(games, among=top)
+    suggested = {} if provenance_of(games).simulated else suggest_merges(games, among=top)
     place = dict(zip(top, range(_TOP), strict=False))
     pairs = [(short, full) for short, fuller in suggested.items() for full in fuller]
     pairs.sort(key=lambda pair: min(place.get(name, _TOP) for name in pair))

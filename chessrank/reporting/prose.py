@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['say', 'escape', 'listing', 'games_label', 'markdown_table', 'table']
 
-# %% ../../nbs/api/reporting/prose.ipynb #5e8e4a6c
+# %% ../../nbs/api/reporting/prose.ipynb #c6e56b63
 import re
 from collections.abc import Iterable, Mapping
 from inspect import cleandoc
@@ -14,6 +14,8 @@ from typing import Any
 
 import pandas as pd
 from IPython.display import Markdown, display
+
+from ..data.provenance import provenance_of
 
 # %% ../../nbs/api/reporting/prose.ipynb #70aa1ae4
 def say(markdown: str) -> None:
@@ -27,7 +29,7 @@ def escape(text: object) -> str:
     markup = r"[^\w ,.%-]|_|(?<!\d)\.|\.(?!\d)|-(?![^\W_])"
     return re.sub(markup, lambda found: f"&#{ord(found[0])};", line)
 
-# %% ../../nbs/api/reporting/prose.ipynb #7457adbe
+# %% ../../nbs/api/reporting/prose.ipynb #679ae8bb
 def listing(items: Iterable[str], last: str = "and") -> str:
     """Items joined as in a sentence. No items give "none"."""
     *others, final = list(items) or ["none"]
@@ -36,9 +38,9 @@ def listing(items: Iterable[str], last: str = "and") -> str:
 
 def games_label(games: pd.DataFrame) -> str:
     """What to call these games in Markdown. Simulated games are always called so."""
-    label = str(games.attrs.get("label", "these games"))
-    unmarked = games.attrs.get("simulated") and "simulated" not in label.lower()
-    return escape(label) + (" (simulated)" if unmarked else "")
+    record = provenance_of(games)
+    unmarked = record.simulated and "simulated" not in record.label.lower()
+    return escape(record.label or "these games") + (" (simulated)" if unmarked else "")
 
 # %% ../../nbs/api/reporting/prose.ipynb #93c4dea4
 def _cell(value: Any, spec: str | None, digits: int) -> str:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['cell_text', 'needed_columns', 'table_sheet', 'frame_sheet']
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #0ee7576a
+# %% ../../../nbs/api/data/formats/tables.ipynb #2d8aa4db
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -19,6 +19,7 @@ from ..fields.results import Outcome, read_results
 from .headings import Header, find_header, no_header
 from .records import Column, Mask, Sheet, choose, encode
 from ..games import Ints
+from ..provenance import provenance_of
 
 # %% ../../../nbs/api/data/formats/tables.ipynb #c9cefde3
 def cell_text(value: Any) -> str:
@@ -160,7 +161,7 @@ def table_sheet(
         )
     return sheet
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #b959aff4
+# %% ../../../nbs/api/data/formats/tables.ipynb #b0a76eca
 def _encode_series(series: pd.Series) -> Column:
     try:
         return encode(pa.array(series, from_pandas=True))
@@ -181,5 +182,5 @@ def frame_sheet(frame: pd.DataFrame, name: str, chosen: dict[str, str], results:
     cells = {at: _encode_series(frame.iloc[:, at]) for at in set(header.roles.values())}
     sheet = table_sheet(name, header, cells, np.arange(1, len(frame) + 1), unit="row", typed=False)
     spare = [at for at in range(frame.shape[1]) if at not in cells]
-    sheet.extras, sheet.attrs = frame.iloc[sheet.lines - 1, spare], dict(frame.attrs)
+    sheet.extras, sheet.provenance = frame.iloc[sheet.lines - 1, spare], provenance_of(frame)
     return sheet

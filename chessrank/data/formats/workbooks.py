@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_CELLS', 'MAX_ROWS', 'read_workbook', 'read_parquet']
 
-# %% ../../../nbs/api/data/formats/workbooks.ipynb #5e6bc7bc
+# %% ../../../nbs/api/data/formats/workbooks.ipynb #fcebab39
 import json
 import re
 import zipfile
@@ -22,6 +22,7 @@ from .files import BLOCK_BYTES, Input, seekable
 from .headings import HEADER_ROWS, find_header, no_header
 from .records import NotGames, Sheet, constant, encode, gather
 from .tables import cell_text, needed_columns, table_sheet
+from ..provenance import parquet_provenance
 
 # %% ../../../nbs/api/data/formats/workbooks.ipynb #8834986b
 MAX_CELLS = 50_000_000
@@ -130,7 +131,7 @@ def read_workbook(
         raise no_header(name, grid, chosen)
     return sheets
 
-# %% ../../../nbs/api/data/formats/workbooks.ipynb #60ee5647
+# %% ../../../nbs/api/data/formats/workbooks.ipynb #0062872c
 MAX_ROWS = 100_000_000
 
 
@@ -153,9 +154,9 @@ def read_parquet(source: Input, chosen: dict[str, str], results: bool = True) ->
                 else encode(file.read([headings[at]], use_threads=False).column(0))
                 for at in (set(header.roles.values()) if results else range(len(headings)))
             }
-            attrs = json.loads((file.schema_arrow.metadata or {}).get(b"PANDAS_ATTRS", "{}"))
+            provenance = parquet_provenance(file.schema_arrow.metadata)
         except (pa.ArrowException, json.JSONDecodeError) as error:
             raise InputError(f"{source.name} is damaged or cut short: {error}") from error
     sheet = table_sheet(source.name, header, cells, np.arange(1, rows + 1), unit="row", typed=False)
-    sheet.attrs = attrs if isinstance(attrs, dict) else {}
+    sheet.provenance = provenance
     return sheet

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PARTS', 'ChessRank']
 
-# %% ../../../nbs/api/models/dynamic/model.ipynb #0a532293
+# %% ../../../nbs/api/models/dynamic/model.ipynb #7ccd11d9
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -16,11 +16,11 @@ import pandas as pd
 
 from ...data.errors import InputError, unknown_name
 from ...data.games import Floats, days, months, official_ratings
-from ...data.pool import Pool, make_pool
+from ...data.pool import Pool, join_pools, make_pool
 from ...evaluation.model import Model
 from .cache import pack, unpack
 from .features import traits_on_the_day
-from .growth import carried_over, join_pools
+from .growth import carried_over
 from .listing import Listing
 from .namesakes import families
 from .plan import Plan, fold_cuts, make_plan, serial_algebra
