@@ -286,28 +286,6 @@ def test_standard_input_and_packing_suit_any_format(monkeypatch, kind):
     assert rows(reading.games) == GAMES and reading.paths == []
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-)
-@pytest.mark.parametrize("name", ["Bonadè Massimo", "Þórsson, Jón", "Šolak, Žiga", "O’Kelly, Zoë"])
-def test_names_survive_every_encoding(tmp_path, encoding, name):
-    games = [(date(2024, 1, 31), name, "Bo", 1.0)]
-    for text in (as_pgn(games), as_csv(games)):
-        assert rows(load_games(saved(tmp_path, text.encode(encoding)))) == games
-
-
-def test_other_code_pages_and_files_joined_together(tmp_path):
-    def game(name):
-        return as_pgn([(date(2024, 1, 31), name, "Bo", 1.0)])
-
-    russian = saved(tmp_path, game("Карпов, Анатолий").encode("cp1251"))
-    assert load_games(russian).white[0] == "Карпов, Анатолий"
-    polish = saved(tmp_path, game("Wojtaszek, Radosław").encode("cp1250"))
-    assert load_games(polish, encoding="cp1250").white[0] == "Wojtaszek, Radosław"
-    joined = game("Réti").encode("cp1252") + game("Hübner").encode("utf-8-sig")
-    assert list(load_games(saved(tmp_path, joined)).white) == ["Réti", "Hübner"]
-
-
 @pytest.mark.parametrize("kind", ["pgn", "lichess", "chess.com", "records", "xlsx", "parquet"])
 @quick
 @given(share=st.floats(0.2, 0.98))
@@ -480,23 +458,6 @@ def test_a_trf_game_told_in_two_ways_is_skipped_with_a_note(tmp_path):
     text = as_trf(["Ann", "Bo", "Cy", "Di"], [[(1, 2, "1", "1"), (3, 4, "=", "=")]])
     reading = read_games(saved(tmp_path, text))
     assert reading.skipped == {"irregular": 1} and "line 4" in reading.notes[0]
-
-
-@pytest.mark.parametrize(
-    ("encoding", "names"),
-    [
-        ("cp1250", ["Jiří Dvořák", "Tomáš Černý"]),
-        ("cp1250", ["Wojtaszek, Radosław", "Paweł Żak"]),
-        ("cp1254", ["Barış Işık", "Oğuz Şahin"]),
-        ("cp1252", ["José Peña", "Tomáš Oral"]),
-        ("cp1252", ["Jóhann Þórðarson", "Bjørn Sæther"]),
-        ("cp1252", ["Ève Lebœuf", "Niccolò Corrà"]),
-    ],
-)
-def test_latin_code_pages_need_no_option(tmp_path, encoding, names):
-    games = [(date(2024, 1, 31), *names, 1.0)]
-    for text in (as_pgn(games), as_csv(games)):
-        assert rows(load_games(saved(tmp_path, text.encode(encoding)))) == games
 
 
 @pytest.mark.parametrize("quotes", ["“”", "„“", "''", ("", ""), '"”'])

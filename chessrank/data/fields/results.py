@@ -56,7 +56,7 @@ def count_skipped(outcomes: Outcomes) -> dict[str, int]:
     reasons = list(Outcome)[Outcome.UNFINISHED : Outcome.BLACK_BY_FORFEIT]
     return {why.name.lower(): int(counts[why]) for why in reasons if counts[why]}
 
-# %% ../../../nbs/api/data/fields/results.ipynb #45f0a402
+# %% ../../../nbs/api/data/fields/results.ipynb #e585e719
 _SIDE_WORDS = {
     Outcome.WHITE_WINS: "w|win|wins|won|victory|sieg|gewonnen|gain|victoire|victoria|vitoria|"
     "vittoria",
@@ -81,7 +81,8 @@ _WINNERS = dict.fromkeys(WHITE_WORDS.split("|"), 2) | dict.fromkeys(BLACK_WORDS.
 
 
 def _normal(text: str) -> str:
-    text = unaccented(tidy(text[:200])).replace("⁄", "/").replace("−", "-").replace(",", ".")
+    text = text[:200].replace("˝", "½")  # what Windows-1250 makes of a Western ½
+    text = unaccented(tidy(text)).replace("⁄", "/").replace("−", "-").replace(",", ".")
     return re.sub(r'^="|^\'|["\.]+$', "", text).strip()
 
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SEPARATORS', 'MAX_COLUMNS', 'QUICK_FROM_BYTES', 'read_delimited']
 
-# %% ../../../nbs/api/data/formats/delimited.ipynb #99daae10
+# %% ../../../nbs/api/data/formats/delimited.ipynb #e84e4001
 import csv
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from ..errors import InputError
 from .crosstable import read_crosstable
 from .files import Input, text_blocks, text_lines
 from .headings import HEADER_ROWS, Header, find_header, no_header
-from .records import Column, NotGames, Sheet, encode, gather
+from .records import Column, Sheet, encode, gather
 from .tables import needed_columns, table_sheet
 from ..games import Ints
 
@@ -86,7 +86,7 @@ def _careful(
 
     return gather(checked(), len(wanted))
 
-# %% ../../../nbs/api/data/formats/delimited.ipynb #f46c08cc
+# %% ../../../nbs/api/data/formats/delimited.ipynb #4f31ef7d
 def _quick(
     source: Input, header: Header, separator: str, wanted: list[int]
 ) -> tuple[list[Column], Ints] | None:
@@ -94,7 +94,7 @@ def _quick(
     keep = [str(at) for at in wanted]
     parse = pa.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False)
     convert = pa.csv.ConvertOptions(
-        column_types=dict.fromkeys(keep, pa.string()), include_columns=keep
+        column_types=dict.fromkeys(keep, pa.string()), include_columns=keep, check_utf8=False
     )
     chunks: list[list[pa.Array]] = [[] for _ in wanted]
     skip = header.rows
@@ -119,7 +119,7 @@ def _quick(
         return None
     return columns, header.rows + 1 + np.arange(len(columns[0]))
 
-# %% ../../../nbs/api/data/formats/delimited.ipynb #d5fdc2aa
+# %% ../../../nbs/api/data/formats/delimited.ipynb #c4fb7c11
 def read_delimited(source: Input, chosen: dict[str, str], results: bool = True) -> Sheet:
     """The games in a text table."""
     lines = [line[:1_000_000] for line in islice(text_lines(source), HEADER_ROWS + 1)]
@@ -130,8 +130,6 @@ def read_delimited(source: Input, chosen: dict[str, str], results: bool = True) 
         if header := find_header(tried[separator], chosen, results):
             break
     else:
-        if re.search(r"[\x00-\x08\x0e-\x1a]", "".join(lines)[:4096]):
-            raise NotGames(f"{source.name} is neither text nor a format that chessrank reads.")
         rows = (row for _, row, _ in _rows(source, widest))
         if sheet := read_crosstable(source.name, tried[widest], rows):
             return sheet

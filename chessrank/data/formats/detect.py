@@ -18,7 +18,7 @@ from .trf import read_trf
 from .workbooks import read_parquet, read_workbook
 from ..options import ReadOptions
 
-# %% ../../../nbs/api/data/formats/detect.ipynb #6999ea5b
+# %% ../../../nbs/api/data/formats/detect.ipynb #096a6713
 _EXPORT = "Export the games as PGN, TRF or a table."
 _NOT_READ = {
     rb"%PDF": f"a PDF. {_EXPORT}",
@@ -46,9 +46,14 @@ def format_of(source: Input) -> str:
             raise NotGames(f"{source.name} is {what}")
     if _DATABASES.search(source.name):
         raise NotGames(f"{source.name} is a chess program's own file. {_EXPORT}")
-    start = text_start(source)
+    start = text_start(source).rstrip("\0")
     if not start.strip():
         raise NotGames(f"{source.name} is empty.")
+    if 20 * len(re.findall(r"[\x00-\x08\x0e-\x19]", start)) > len(start):
+        raise NotGames(
+            f"{source.name} is neither text nor a format that chessrank reads. For UTF-16 "
+            "without a byte-order mark, or UTF-32, give --encoding, such as utf-16-le."
+        )
     kind = next((name for name, form in _TEXT_FORMATS.items() if re.search(form, start)), "table")
     in_a_cell = re.match(r"(?i)[^\r\n\[{%;]*\bblack[^\r\n]*[,\t]", start[:2000])
     if (
@@ -59,22 +64,24 @@ def format_of(source: Input) -> str:
         raise NotGames(f"{source.name} has moves but no PGN tags, so the players are not known.")
     return "table" if kind == "pgn" and in_a_cell else kind
 
-# %% ../../../nbs/api/data/formats/detect.ipynb #6bcd25ed
+# %% ../../../nbs/api/data/formats/detect.ipynb #ed705be8
 def read_sheets(
     source: Input, options: ReadOptions, results: bool = True, fingerprints: bool = False
 ) -> list[Sheet]:
     """The games in a stream of any format. `fingerprints` of the moves help to compare files."""
     chosen = column_choices(options.columns)
     match format_of(source):
-        case "pgn":
-            return [read_pgn(source, fingerprints)]
-        case "trf":
-            return [read_trf(source, options.date_order)]
-        case "json":
-            return [read_json(source, chosen, results, fingerprints)]
         case "workbook":
             return read_workbook(source, chosen, results, options.sheet)
         case "parquet":
             return [read_parquet(source, chosen, results)]
+        case "pgn":
+            sheet = read_pgn(source, fingerprints)
+        case "trf":
+            sheet = read_trf(source, options.date_order)
+        case "json":
+            sheet = read_json(source, chosen, results, fingerprints)
         case _:
-            return [read_delimited(source, chosen, results)]
+            sheet = read_delimited(source, chosen, results)
+    sheet.encoding = None if source.codec.startswith("utf") else source.codec
+    return [sheet]

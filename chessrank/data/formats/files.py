@@ -6,10 +6,9 @@
 __all__ = ['BLOCK_BYTES', 'MAX_LINE_BYTES', 'MAX_NESTING', 'MAX_EXPANSION', 'FREE_EXPANSION_BYTES', 'Input', 'seekable', 'unpack',
            'files_in', 'open_path', 'text_blocks', 'text_start', 'text_lines']
 
-# %% ../../../nbs/api/data/formats/files.ipynb #b70f2f07
+# %% ../../../nbs/api/data/formats/files.ipynb #8cb43b0b
 import bz2
 import codecs
-import gzip
 import io
 import lzma
 import re
@@ -18,22 +17,23 @@ import sys
 import tarfile
 import zipfile
 import zlib
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
-import numpy as np
 import pyarrow as pa
+from isal import igzip
+from isal.igzip_lib import IsalError
+from turbohtml.detect import EncodingDetector
 
 from ..errors import InputError
 from .records import NotGames
 
-# %% ../../../nbs/api/data/formats/files.ipynb #957f4e94
+# %% ../../../nbs/api/data/formats/files.ipynb #52e15b98
 BLOCK_BYTES = 1 << 21
 MAX_LINE_BYTES = 1 << 28
 MAX_NESTING = 3
@@ -43,9 +43,10 @@ _WORTH_OPENING = re.compile(
     r"(?i)\.(pgn|trf\w*|tab|txt|[ct]sv|(nd)?jsonl?|xls[xmb]?|ods|parquet|pq|t?gz|bz2|zstd?|xz|zip|tar)$"
 )
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|~\$|__MACOSX)")
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE: tuple[type[Exception], ...] = (OSError, EOFError, NotImplementedError, lzma.LZMAError)
+_DAMAGE += (zlib.error, IsalError, zipfile.BadZipFile, tarfile.TarError)  # type: ignore[operator]
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
-    rb"\x1f\x8b": gzip.open,
+    rb"\x1f\x8b": igzip.open,  # text is read twice, and this takes under half the time of gzip.open
     rb"BZh[1-9]": bz2.open,
     rb"\xfd7zXZ": lzma.open,
     rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": partial(
@@ -53,7 +54,7 @@ _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     ),
 }
 
-# %% ../../../nbs/api/data/formats/files.ipynb #3cab58e6
+# %% ../../../nbs/api/data/formats/files.ipynb #7214a96d
 @dataclass(frozen=True)
 class Input:
     """One stream of bytes: a file, or something packed in one."""
@@ -95,6 +96,21 @@ class Input:
             while chunk := stream.read(BLOCK_BYTES):
                 self.check_size(size := size + len(chunk))
                 yield chunk
+
+    @cached_property
+    def codec(self) -> str:
+        """The encoding that the user gave, else the one that the bytes show."""
+        if self.encoding:
+            return codecs.lookup(self.encoding).name
+        detector, plain = EncodingDetector(), True
+        for chunk in self.chunks():
+            detector.feed(chunk)
+            plain &= chunk.isascii()  # which the detector, like a browser, calls Windows-1252
+        name = "utf-8" if plain else str(detector.close().encoding)
+        try:
+            return codecs.lookup(name).name
+        except LookupError:
+            raise NotGames(f"{self.name} seems to be in {name}. Give its --encoding.") from None
 
 # %% ../../../nbs/api/data/formats/files.ipynb #a0685ca6
 def _worth_opening(name: str) -> bool:
@@ -148,7 +164,7 @@ def _members(source: Input, opened: ExitStack, zipped: bool) -> list[Input] | No
         if _worth_opening(name) or (len(entries) == 1 and size)
     ]
 
-# %% ../../../nbs/api/data/formats/files.ipynb #b49ca45c
+# %% ../../../nbs/api/data/formats/files.ipynb #4b69ba34
 def _decompressed(source: Input, unpacker: Callable[[Any], Any], opened: ExitStack) -> IO[bytes]:
     return unpacker(opened.enter_context(source.opener(opened)))
 
@@ -161,10 +177,6 @@ def unpack(source: Input, depth: int = 0) -> Iterator[Input]:
     for magic, unpacker in _UNPACKERS.items():
         if re.match(magic, head):
             inner = replace(source, opener=partial(_decompressed, source, unpacker))
-            if (
-                source.limit < 8 * FREE_EXPANSION_BYTES
-            ):  # a small file is measured before it is parsed
-                deque(inner.chunks(), maxlen=0)
             yield from unpack(inner, depth + 1)
             return
     zipped = head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
@@ -172,7 +184,7 @@ def unpack(source: Input, depth: int = 0) -> Iterator[Input]:
         try:
             archived = zipped or head[257:262] == b"ustar"
             members = _members(source, opened, zipped) if archived else None
-        except (*_DAMAGE, NotImplementedError) as error:
+        except _DAMAGE as error:
             raise InputError(f"{source.name} is damaged or cut short: {error}") from error
         if members is None:
             yield source
@@ -200,39 +212,7 @@ def open_path(path: Path, found: bool = False, encoding: str | None = None) -> I
         limit = max(FREE_EXPANSION_BYTES, MAX_EXPANSION * path.stat().st_size)
         yield from unpack(Input(name, lambda _: path.open("rb"), limit, found, encoding))
 
-# %% ../../../nbs/api/data/formats/files.ipynb #7457cb1b
-_WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
-_NOT_WESTERN = re.compile(
-    rb"[\xb3\xb9\xbf\x9d\x9f](?:(?<=[a-zA-Z].)[a-z]|(?<=[a-z]{3}.))|[\xa3\xaf\x8f\xc8][a-z]{2}"
-    rb"|[\xe8\xf8][\xe1\xed]|\xfd\xfe|\xfe\xfd|\xfd(?<=[A-Z].)[a-z]|\xe6(?<=i.)"
-)
-
-
-def _encoding_of(block: bytes, wide: bool = False) -> str | None:
-    import chardet
-
-    western = not re.search(rb"[\x80-\xff]{4}", block[:20_000])
-    latin = ["utf-8", "cp1252", *(["cp1250", "cp1254"] if _NOT_WESTERN.search(block) else [])]
-    candidates = _WIDE if wide else latin if western else None
-    found = chardet.detect(
-        block,
-        max_bytes=len(block),
-        include_encodings=candidates,
-        prefer_superset=True,
-        no_match_encoding=None if wide else "cp1252",
-    )
-    return found["encoding"]
-
-
-def _beyond_ascii(block: bytes) -> bytes:
-    """The stretches of a block that have bytes outside ASCII, with some context."""
-    high = np.frombuffer(block, np.uint8) > 127
-    near = np.flatnonzero(np.logical_or.reduceat(high, np.arange(0, len(high), 64)))
-    runs = np.split(near, np.flatnonzero(np.diff(near) > 2) + 1) if 0 < len(near) < 2000 else []
-    parts = [block[max(64 * run[0] - 32, 0) : 64 * run[-1] + 96] for run in runs]
-    return (b"\n".join(parts) or block).replace(b"\0", b"") + b"\n"
-
-
+# %% ../../../nbs/api/data/formats/files.ipynb #8e425886
 def _whole_lines(source: Input, chunks: Iterator[bytes]) -> Iterator[bytes]:
     held: list[bytes] = []
     for chunk in chunks:
@@ -245,31 +225,22 @@ def _whole_lines(source: Input, chunks: Iterator[bytes]) -> Iterator[bytes]:
     if last := b"".join(held):
         yield last
 
-# %% ../../../nbs/api/data/formats/files.ipynb #c0089ca5
+# %% ../../../nbs/api/data/formats/files.ipynb #fe39d87a
 def text_blocks(source: Input) -> Iterator[bytes]:
-    """The text as UTF-8, in blocks that end with a line."""
-    head, encoding, chunks = source.head(4096), source.encoding, source.chunks()
-    if not encoding and (head[:8].count(0) > 1 or head.startswith((b"\xff\xfe", b"\xfe\xff"))):
-        encoding = _encoding_of(head, wide=True)
-    if encoding:
-        chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
-    for block in _whole_lines(source, chunks):
-        if not block.isascii() and not (block := block.replace(codecs.BOM_UTF8, b"")).isascii():
-            named = "utf-8" if encoding else _encoding_of(_beyond_ascii(block))
-            if named is None:
-                raise NotGames(f"{source.name} is neither text nor a format that chessrank reads.")
-            block = block if named == "utf-8" else block.decode(named, "replace").encode()
-        yield block
+    """The text as UTF-8 without byte-order marks, in blocks that end with a line."""
+    texts = codecs.iterdecode(source.chunks(), source.codec, "replace")
+    try:
+        yield from _whole_lines(source, (text.replace("\ufeff", "").encode() for text in texts))
+    except UnicodeError as error:  # such as utf-16 for a file that needs utf-16-le
+        raise InputError(f"{source.name} is not in {source.codec}: {error}.") from None
 
 
 def text_start(source: Input) -> str:
     """The first lines of the text, or as much of them as it takes to tell a format."""
-    head = source.head(1 << 16)
-    start = replace(source, opener=lambda _: io.BytesIO(head))
-    return b"".join(text_blocks(start)).decode(errors="replace")
+    return source.head(1 << 16).decode(source.codec, "replace").replace("\ufeff", "")
 
 
 def text_lines(source: Input) -> Iterator[str]:
     """The text line by line, with the line ends."""
     for block in text_blocks(source):
-        yield from io.StringIO(block.decode(errors="replace"), newline="")
+        yield from io.StringIO(block.decode(), newline="")
