@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Reading', 'assemble', 'log_reading', 'read_games', 'with_games', 'load_games']
 
-# %% ../../nbs/api/data/loading.ipynb #b7ba6891
+# %% ../../nbs/api/data/loading.ipynb #3bd7d039
 import logging
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,6 +20,7 @@ from .duplicates import repeated
 from .errors import InputError
 from .fields.parsing import Rows
 from .fields.results import Outcome, count_skipped
+from .fields.speeds import speeds_by_event
 from .filters import of_variant, passes_filters, played_between
 from .formats.records import Mark, Mask, constant, encode, stack
 from .games import Ints
@@ -79,7 +80,7 @@ def _filter_dates(sieve: _Sieve, options: ReadOptions, notes: list[str]) -> None
         )
     sieve.keep(certain, Outcome.FILTER)
 
-# %% ../../nbs/api/data/loading.ipynb #00ee7fea
+# %% ../../nbs/api/data/loading.ipynb #0b058633
 def _inherited(origins: list[Origin], apart: list[list[str]]) -> Provenance:
     """What the sources' own provenance says of their games taken together."""
     records = [origin.provenance for origin in origins]
@@ -125,7 +126,8 @@ def assemble(
     given = _inherited(gathered.origins, apart or [])
     if len(sieve.kept) and (options.since is not None or options.until is not None):
         _filter_dates(sieve, options, notes)
-    players = _identify(sieve, given, options)
+    players, numbers = _identify(sieve, given, options), sieve.rows.numbers
+    numbers["speed"] = speeds_by_event(numbers["speed"], sieve.rows.text["event"], numbers["time"])
     variant = options.chess_variant or ("all" if given.prepared or given.mixed else None)
     sieve.keep(of_variant(sieve.rows.text["variant"], variant), Outcome.VARIANT)
     if len(gathered.origins) > 1 and len(sieve.kept):

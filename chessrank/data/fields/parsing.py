@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_NAME_BYTES', 'Rows', 'join', 'read_rating', 'read_round', 'read_fide_id', 'parse']
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #d832a69b
+# %% ../../../nbs/api/data/fields/parsing.ipynb #9628d91e
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -17,12 +17,17 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .kinds import read_speeds, variant_name
-from .layouts import orient, ratings_before, sheet_outcomes, sheet_times
-from .results import Outcome, Outcomes, says_unplayed
+from .endings import is_abnormal, is_unplayed, is_unterminated
+from .kinds import read_variants
+from .layouts import orient, sheet_outcomes, sheet_times
+from .results import Outcome, Outcomes
+from .site_ratings import ratings_before
+from .speeds import read_speeds
+from .venues import Venue, Venues, game_ids, is_casual, venues_of
 from chessrank.data.formats.records import (
     BadCell,
     Column,
+    Mark,
     Mask,
     NotGames,
     Sheet,
@@ -153,23 +158,8 @@ def _placeholders(names: Column) -> Outcomes:
         marks[at] = Outcome.BYE if is_bye(name) else Outcome.NAMELESS if is_nameless(name) else 0
     return marks[names.codes]
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #0c701c78
-def _unplayed(sheet: Sheet, finished: Mask) -> Mask:
-    said = sheet["termination"].map(
-        lambda text: says_unplayed(text.lower()) or text.lower() == "nostart"
-    )
-    if sheet.format != "pgn":
-        return said
-    moves = sheet["moves"]
-    explained = moves.map("forfeit".__eq__)
-    moveless = (explained | ~moves.map(bool)) & ~sheet["plies"].map(
-        lambda text: read_round(text) > 0
-    )
-    usually_moves = 2 * (finished & ~moveless).sum() >= finished.sum()
-    return moveless & (said | explained | usually_moves)
-
-
-def _outcomes(sheet: Sheet, white: Column, black: Column) -> Outcomes:
+# %% ../../../nbs/api/data/fields/parsing.ipynb #9a94c58f
+def _outcomes(sheet: Sheet, venues: Venues, white: Column, black: Column) -> Outcomes:
     outcomes, roles = sheet_outcomes(sheet, white, black)
     marks = _placeholders(white), _placeholders(black)
     outcomes[(marks[0] == Outcome.BYE) | (marks[1] == Outcome.BYE)] = Outcome.BYE
@@ -179,46 +169,39 @@ def _outcomes(sheet: Sheet, white: Column, black: Column) -> Outcomes:
         cells = " with ".join(shown(sheet[role][row]) for role in roles)
         cause = f"{cells} is not a result. Write 1-0, 1/2-1/2, 0-1, or * if unfinished."
         raise (NotGames if unreadable.mean() > 0.9 else InputError)(str(sheet.error(row, cause)))
-    outcomes[unreadable] = Outcome.UNFINISHED
+    outcomes[unreadable | is_unterminated(sheet)] = Outcome.UNFINISHED
     finished = outcomes <= Outcome.WHITE_WINS
-    outcomes[_unplayed(sheet, finished) & finished] += np.int8(Outcome.BLACK_BY_FORFEIT)
+    outcomes[is_unplayed(sheet, venues, finished) & finished] += np.int8(Outcome.BLACK_BY_FORFEIT)
     outcomes[(outcomes <= Outcome.WHITE_WINS) & ((marks[0] | marks[1]) > 0)] = Outcome.NAMELESS
     return outcomes
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #e60cb8b3
-_SITE_EVENT = (
-    r"(?i)^(rated|casual) .*(game|tournament|swiss)|^fics |^(live chess|let's play!)$| arena$"
-)
-_CHESS_COM = r"^Chess\.com$|^\S+ won (by|on|-) |^Game drawn (by|-) "
-
-
+# %% ../../../nbs/api/data/fields/parsing.ipynb #d0c6f132
 def _parse(sheet: Sheet, date_order: str | None, results: bool) -> Rows:
     if results:
         orient(sheet)
     text = {side: _names(sheet, side) for side in ("white", "black")}
+    venues = venues_of(sheet)
     numbers: dict[str, NDArray[Any]] = {
-        "outcome": _outcomes(sheet, *text.values()) if results else np.zeros(len(sheet), np.int8)
+        "outcome": _outcomes(sheet, venues, *text.values())
+        if results
+        else np.zeros(len(sheet), np.int8)
     }
     times = sheet_times(sheet, date_order)
     for name in ("event", "time_control"):
         shortened = pc.utf8_slice_codeunits(sheet[name].values, 0, MAX_NAME_BYTES)
         text[name] = _tidied(Column(sheet[name].codes, shortened), _label)
     text |= {name: sheet[name].recode(read_fide_id) for name in ("white_fide_id", "black_fide_id")}
-    text["variant"] = sheet["variant"].recode(variant_name)
-    text["moves"] = sheet["moves"].recode(
-        lambda moves: "" if moves in ("yes", "forfeit") else moves
-    )
-    chess_com = sheet["termination"].matches(_CHESS_COM) & (sheet.format != "table")
-    online = text["event"].matches(_SITE_EVENT) | chess_com | (sheet.format == "online")
-    typed = sheet.format in ("table", "trf")
-    numbers["speed"] = read_speeds(
-        sheet["speed"], text["time_control"], text["event"], typed, online
-    )
+    text |= {"variant": read_variants(sheet, venues), "moves": sheet["moves"]}
+    numbers["speed"] = read_speeds(sheet, text["time_control"], text["event"], times.value, venues)
     numbers |= {"time": times.value, "precision": times.precision}
     numbers["round"] = sheet["round"].map(read_round, float)
-    numbers |= {name: sheet[name].map(read_rating, float) for name in ("white_elo", "black_elo")}
-    if chess_com.any():
-        ratings_before(text, numbers, chess_com)
+    ratings = np.array([sheet[name].map(read_rating, float) for name in ("white_elo", "black_elo")])
+    if (chess_com := venues == Venue.CHESS_COM).any():
+        ratings = ratings_before(sheet, chess_com, ratings, times.value, text["variant"])
+    numbers["white_elo"], numbers["black_elo"] = ratings
+    sheet.columns["game_id"] = game_ids(sheet)
+    sheet.mark(Mark.CASUAL, is_casual(sheet))
+    sheet.mark(Mark.ABNORMAL, is_abnormal(sheet, venues))
     return Rows(text, numbers, None if np.isnan(times.value).all() else times.dated)
 
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_DOCUMENT_BYTES', 'MAX_DEPTH', 'Record', 'read_json']
 
-# %% ../../../nbs/api/data/formats/online.ipynb #8bb2e717
+# %% ../../../nbs/api/data/formats/online.ipynb #995e934f
 import json
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from typing import Any
 from ..errors import InputError
 from .files import Input, text_lines
 from .headings import find_header, no_header
-from .pgn import fingerprint
+from .movetext import fingerprint
 from .records import NotGames, Sheet, gather
 from .tables import cell_text, needed_columns, table_sheet
 
@@ -86,65 +86,80 @@ def _records(value: Any, depth: int = 0) -> Iterator[Record]:
         else:
             yield value
 
-# %% ../../../nbs/api/data/formats/online.ipynb #c77ae891
+# %% ../../../nbs/api/data/formats/online.ipynb #495aa343
 _ROLES = ["white", "black", "result", "date", "white_elo", "black_elo", "event", "time_control"]
-_ROLES += ["variant", "speed", "termination", "moves"]
-_NOT_OVER = ("created", "started", "aborted", "unknownfinish", "")
+_ROLES += ["variant", "fen", "speed", "termination", "plies", "moves", "site", "game_id", "rated"]
+_ROLES += ["time_class", "end_date"]
+_STATUSES = {"32": "stalemate", "33": "timeout", "34": "draw", "35": "outoftime", "36": "cheat"}
+_STATUSES |= {"37": "nostart", "39": "insufficientmaterialclaim", "60": "variantend"}
+_DRAWS = set(_STATUSES.values()) - {"cheat", "nostart"}
+_TERMINATIONS = {"nostart": "Abandoned", "cheat": "Rules infraction"}
+_TERMINATIONS |= dict.fromkeys(["timeout", "outoftime"], "Time forfeit")
+
+
+def _first(game: dict[str, str], *keys: str) -> str:
+    return next(filter(None, map(game.get, keys)), "")
 
 
 def _lichess_name(game: dict[str, str], side: str) -> str:
     level = game.get(f"players.{side}.ailevel")
-    names = [
-        game.get(f"players.{side}.{key}") for key in ("user.name", "user.id", "userid", "name")
-    ]
-    return next(filter(None, names), f"lichess AI level {level}" if level else "Anonymous")
+    keys = (f"players.{side}.{key}" for key in ("user.name", "user.id", "userid", "name"))
+    return _first(game, *keys) or (f"lichess AI level {level}" if level else "Anonymous")
 
 
 def _lichess(game: dict[str, str]) -> dict[str, str]:
-    status, base = game.get("status", "").lower(), game.get("clock.initial")
-    ending = "*" if status in _NOT_OVER else "draw"
+    status, base = _first(game, "statusname", "status").lower(), game.get("clock.initial")
+    status = _STATUSES.get(status, status)
+    no_winner = "draw" if status in _DRAWS else "forfeit" if status == "nostart" else "*"
     return {
         "white": _lichess_name(game, "white"),
         "black": _lichess_name(game, "black"),
-        "result": "forfeit" if status == "nostart" else game.get("winner") or ending,
+        "result": game.get("winner") or no_winner,
         "date": game.get("createdat", ""),
         "white_elo": game.get("players.white.rating", ""),
         "black_elo": game.get("players.black.rating", ""),
-        "event": game.get("arenatour.name") or game.get("tournament") or game.get("swiss", ""),
+        "event": _first(game, "arenatour.name", "tournament", "swisstour.id", "swiss"),
         "time_control": f"{base}+{game.get('clock.increment', 0)}" if base else "",
         "speed": "" if base else game.get("speed", ""),
-        "variant": game.get("variant") or game.get("variant.key", ""),
+        "variant": _first(game, "variant", "variant.key"),
+        "fen": game.get("initialfen", ""),
+        "termination": _TERMINATIONS.get(status, "Normal"),
+        "plies": str(len(game["moves"].split(maxsplit=1))) if "moves" in game else "",
         "moves": game.get("moves", ""),
+        "site": "lichess.org",
+        "game_id": game.get("id", ""),
+        "rated": game.get("rated", ""),
     }
 
-# %% ../../../nbs/api/data/formats/online.ipynb #f9fb79e9
+# %% ../../../nbs/api/data/formats/online.ipynb #66ea0b2e
 def _chess_com(game: dict[str, str]) -> dict[str, str]:
     tags, _, moves = game.get("pgn", "").partition("\n\n")
     tag = dict(re.findall(r'^\[(\w+) "(.*)"\]', tags, re.MULTILINE))
     words = game.get("white.result", ""), game.get("black.result", "")
+    decided = "1-0" if words[0] == "win" else "0-1" if words[1] == "win" else ""
     start = f"{tag['UTCDate']} {tag.get('UTCTime', '')}" if "UTCDate" in tag else ""
-    names = [
+    white, black = (
         game.get(f"{side}.username") or game.get(side, "").rpartition("/")[2]
         for side in ("white", "black")
-    ]
+    )
     return {
-        "white": names[0],
-        "black": names[1],
-        "result": "1-0"
-        if words[0] == "win"
-        else "0-1"
-        if words[1] == "win"
-        else "draw"
-        if all(words)
-        else "*",
-        "date": start or game.get("end_time", ""),
+        "white": white,
+        "black": black,
+        "result": decided or ("draw" if all(words) else "*"),
+        "date": start or _first(game, "start_time", "end_time"),
+        "end_date": game.get("end_time", ""),
         "white_elo": game.get("white.rating", ""),
         "black_elo": game.get("black.rating", ""),
         "event": tag.get("Event", ""),
         "time_control": game.get("time_control", ""),
+        "time_class": game.get("time_class", ""),
         "variant": game.get("rules", ""),
-        "termination": "Chess.com",
+        "fen": game.get("initial_setup") or tag.get("FEN", ""),
+        "termination": "abandoned" if "abandoned" in words else "",
         "moves": moves,
+        "site": "Chess.com",
+        "game_id": game.get("url", ""),
+        "rated": game.get("rated", ""),
     }
 
 

@@ -135,7 +135,7 @@ def _in_comment(text: bytes, movetext_starts: Ints, game_starts: Ints) -> bool:
     spans = zip(starts[unsure].tolist(), game_starts[unsure].tolist(), strict=True)
     return any(text.rfind(b"{", *span) > text.rfind(b"}", *span) for span in spans)
 
-# %% ../../../nbs/api/data/formats/pgn_scan.ipynb #3429876f
+# %% ../../../nbs/api/data/formats/pgn_scan.ipynb #54eed98a
 _LOWER_CASE = np.uint64(0x2020202020202020)
 
 
@@ -153,9 +153,9 @@ def _lines_by_tag(text: bytes, starts: Ints, wanted: Collection[bytes]) -> dict[
     for name in wanted:
         prefix, lines = name + b" ", by_initial[name[0]]
         lines = lines[_starts_with(first[lines], prefix[:8])]
-        if prefix[8:]:
-            second = words[np.minimum(starts[lines] + 9, len(words) - 1)] | _LOWER_CASE
-            lines = lines[_starts_with(second, prefix[8:])]
+        for at in range(8, len(prefix) if len(lines) else 0, 8):
+            more = words[np.minimum(starts[lines] + 1 + at, len(words) - 1)] | _LOWER_CASE
+            lines = lines[_starts_with(more, prefix[at : at + 8])]
         found[name] = lines
     return found
 

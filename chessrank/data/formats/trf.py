@@ -19,9 +19,9 @@ from .files import Input, text_lines
 from .records import BadCell, Sheet, constant, encode
 from ..players.names import tidy
 
-# %% ../../../nbs/api/data/formats/trf.ipynb #6b03c5b3
-_ROUND = re.compile(r"([ \d]{4}) ([wb\- ]) ([10=+\-wdlhfuz½* ])  ", re.IGNORECASE)
-_RESULTS = {"1": "1", "0": "0", "=": "=", "½": "=", " ": "", "*": ""}
+# %% ../../../nbs/api/data/formats/trf.ipynb #4893a071
+_ROUND = re.compile(r"([ \d]{4}) ([wb\- ]) ([10=+\-wdlhfuz½*? ])  ", re.IGNORECASE)
+_RESULTS = {"1": "1", "0": "0", "=": "=", "½": "=", " ": "", "*": "", "?": ""}
 _UNPLAYED = {"+": "+", "w": "+", "f": "+", "u": "+", "d": "d", "h": "d"}  # the rest score nothing
 
 
@@ -93,7 +93,7 @@ def _dates(
     ]
     return dates, "day" if listed else shared[0] if exact and shared else "none"
 
-# %% ../../../nbs/api/data/formats/trf.ipynb #97c2f628
+# %% ../../../nbs/api/data/formats/trf.ipynb #578f8fa3
 def _check(source: Input, entrants: dict[int, Entrant]) -> list[str]:
     """Refuse a report that is incomplete, and return notes on games that it tells in two ways."""
     for entrant in entrants.values():
@@ -134,12 +134,15 @@ def read_trf(source: Input, date_order: str | None = None) -> Sheet:
                 f"there is a second player number {number}. Keep each tournament in its own file."
             )
             raise InputError(f"{source.name}, line {line}: {cause}")
-    event, control, line_132 = (tidy(about.get(code, (0, ""))[1]) for code in ("012", "122", "132"))
+    event, in_words, line_132, encoded = (
+        tidy(about.get(code, (0, ""))[1]) for code in ("012", "122", "132", "222")
+    )
     sheet = chart_sheet(source.name, "trf", entrants, event)
     sheet.notes += _check(source, entrants)
     rounds = max(map(int, sheet["round"].texts), default=1)
     dates, precision = _dates(rounds, line_132, *_span(source, about, date_order))
     sheet.columns["date"] = sheet["round"].recode(lambda number: dates[int(number) - 1])
-    for role, text in [("event", event), ("time_control", control), ("date_precision", precision)]:
-        sheet.columns[role] = constant(text, len(sheet))
+    shared = {"event": event, "date_precision": precision, "time_control": encoded or in_words}
+    shared["control_unit"] = "seconds" if encoded else ""
+    sheet.columns |= {role: constant(text, len(sheet)) for role, text in shared.items()}
     return sheet
