@@ -22,7 +22,7 @@ study: quarto ## only the study; OPTIONS="--variant elo" goes to `chessrank stud
 	$(BIN)/chessrank study $(GAMES) --out "$(OUT)" $(OPTIONS)
 
 site: quarto ## render the notebooks under nbs/ as they are stored, into _site/
-	@echo "Rendering the site. The first time takes a minute or two."
+	@echo "Rendering the site. The first time takes a few minutes."
 	@$(BIN)/python -c "from chessrank.batch.website import project_site; print(project_site('_site').as_uri())"
 
 lab: $(ENV) ## open the notebooks in JupyterLab
@@ -44,7 +44,7 @@ lint: $(ENV) ## ruff and mypy
 test-notebooks: $(ENV) ## the examples in the notebooks, but for the study's
 	$(ONE_THREAD) $(BIN)/nbdev-test --skip-folder-re '^(study|[_.].*)$$'
 
-test-python: $(ENV) ## pytest, which also runs the study and checks the export
+test-python: .venv/peers ## pytest, which also runs the study and the peers, and checks the export
 	$(ONE_THREAD) $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist loadfile
 
 refresh: $(ENV) ## run the full Kaggle study, and store its outputs in nbs/study/

@@ -14,7 +14,7 @@ from peers import PEERS  # noqa: E402
 
 @pytest.mark.parametrize("package", PEERS)
 def test_a_peer_finds_the_true_strengths_despite_a_large_white_advantage(package):
-    pytest.importorskip(package, reason="needs the benchmarks extra")
+    pytest.importorskip(package, reason="needs the benchmarks extra, which `make test` installs")
     world = simulate(1200, players=16, months=4, drift=0, careers=False, white_advantage=150)
     strength, games = world.strengths(), world.games
     favoured = strength.index[::2]  # these mostly have White, which must not count as strength
