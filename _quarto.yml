@@ -1,26 +1,36 @@
-# The site's look. chessrank.batch.website adds the sidebar and renders the notebooks' stored outputs.
+# The site's look. chessrank.batch.website fills the sidebar and renders the notebooks' stored outputs.
 project:
   type: website
 
 website:
   title: chessrank
-  search: true
+  search:
+    limit: 40
+  sidebar:
+    style: docked
+    collapse-level: 2
   page-navigation: true
   bread-crumbs: false
 
 execute:
   enabled: false
 
+filters:
+  - site/prose.lua
+
 format:
   html:
     theme: default # the named themes fetch their fonts from the web
     html-math-method: mathml
     css: site/style.css
-    include-after-body: site/search.html
+    include-after-body: site/script.html
+    search: false # no index of Quarto's: site/prose.lua makes it
     toc: true
+    toc-location: right-body
+    toc-expand: true
     code-copy: true
-    code-summary: Code
     fig-align: left
     grid:
-      sidebar-width: 270px
-      body-width: 860px
+      sidebar-width: 250px
+      body-width: 900px
+      margin-width: 200px

@@ -2,11 +2,11 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import nbformat
 import pandas as pd
@@ -14,14 +14,15 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from chessrank.batch import kernel, website
-from chessrank.batch import study as batch
+from chessrank.batch import jobs, kernel, notebooks, website
 from chessrank.batch.kernel import Job, run_job
 from chessrank.batch.notebooks import STUDY, read_notebook, refresh_chapters
 from chessrank.batch.out_folder import open_folder
 from chessrank.batch.study import StudyError, study
 from chessrank.data.errors import InputError
 from chessrank.data.simulator import simulate
+from chessrank.evaluation.experiment import Variant
+from chessrank.evaluation.variants import SECTION_KEYS, make_variant
 
 GAMES = simulate(600).games
 PARAMETERS = 'games = "demo"\nprofile = "quick"\nruns = ""'
@@ -44,8 +45,18 @@ def printed(path):
 def chapters(tmp_path, monkeypatch):
     """A folder whose notebooks stand in for the study's chapters."""
     (folder := tmp_path / "study").mkdir()
-    monkeypatch.setattr(batch, "chapter_paths", lambda: sorted(folder.glob("[0-9]*.ipynb")))
+    monkeypatch.setattr(notebooks, "chapter_paths", lambda *_: sorted(folder.glob("[0-9]*.ipynb")))
     return folder
+
+
+def ends(pid):
+    with suppress(psutil.NoSuchProcess):
+        process, deadline = psutil.Process(pid), time.monotonic() + 60
+        while process.status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.1)
+    return True
 
 
 def settings_file(folder, text):
@@ -162,9 +173,9 @@ if not (mark := pathlib.Path({str(started)!r})).exists():
     ini = settings_file(tmp_path, "[constant]")
     script = (
         "import pathlib, signal, sys; from chessrank import cli;"
-        "from chessrank.batch import study as batch;"
+        "from chessrank.batch import notebooks;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
-        f"batch.chapter_paths = lambda: [pathlib.Path({str(chapters / '01_slow.ipynb')!r})];"
+        f"notebooks.chapter_paths = lambda: [pathlib.Path({str(chapters / '01_slow.ipynb')!r})];"
         "sys.exit(cli.main())"
     )
     options = ["--out", out, "--settings", ini, "--jobs", "2", "--no-site"]
@@ -179,21 +190,54 @@ if not (mark := pathlib.Path({str(started)!r})).exists():
         finally:
             process.kill()
     assert process.returncode != 0 and "Traceback" not in messages
-    assert not psutil.pid_exists(int(started.read_text()))
+    assert ends(int(started.read_text()))
     resumed = study("demo:600", out, settings=ini, site=False)
     assert resumed.reused == ["runs/constant/constant.ipynb"]
     assert resumed.ran == ["chapters/01_slow.ipynb"]
 
 
-def test_a_refresh_stores_outputs_and_nothing_of_the_run(tmp_path, chapters):
+def test_a_batch_that_is_killed_leaves_no_kernel_running(tmp_path):
+    work = f"import os, time; open({str(tmp_path / 'pid')!r}, 'w').write(str(os.getpid()))"
+    nbformat.write(notebook(f"{work}; time.sleep(600)"), tmp_path / "a.ipynb")
+    script = (
+        "import nbformat; from chessrank.batch.kernel import Job, run_job;"
+        "run_job(Job('a.ipynb', nbformat.read('a.ipynb', 4), {}), '.')"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as process:
+        while not ((tmp_path / "pid").exists() and (pid := (tmp_path / "pid").read_text())):
+            assert process.poll() is None
+            time.sleep(0.1)
+        process.kill()
+    assert ends(int(pid))
+
+
+def test_a_job_overrides_every_default_that_a_reader_may_have_edited():
+    given = [jobs.variant_job("elo", {}, {})]
+    given += [jobs.chapter_job(path, "quick", {}) for path in notebooks.chapter_paths()]
+    for job in given:
+        (cell,) = [cell for cell in job.notebook.cells if notebooks.has_tag(cell, "parameters")]
+        exec(cell.source, {}, declared := {})
+        used = {name for name in declared if notebooks.reads_name(job.notebook, name)}
+        assert "games" in used and job.parameters.keys() == used, job.path
+    keys = {key: given[0].parameters[key] for key in SECTION_KEYS}
+    assert make_variant("elo", **keys) == Variant("elo", "elo")
+
+
+def test_a_refresh_stores_outputs_and_nothing_of_the_run(tmp_path, chapters, monkeypatch):
     code = "import sys; print(games); print(sys.prefix, file=sys.stderr)"
     nbformat.write(notebook(code), chapters / "01_a.ipynb")
-    shutil.copy(STUDY / "run_variant.ipynb", chapters)
+    variant = (STUDY / "run_variant.ipynb").read_text()
+    edited = variant.replace(r'"settings = \"\"', r'"settings = \"k=200\"')  # not a constant's
+    (chapters / "run_variant.ipynb").write_text(edited)
+    monkeypatch.setattr(jobs, "STUDY", chapters)
+    assert edited != variant
     ini = settings_file(tmp_path, "[elo]\nmodel = constant")
     study("demo:600", tmp_path / "out", settings=ini, site=False)
     refresh_chapters(tmp_path / "out", chapters)
-    assert printed(chapters / "01_a.ipynb") == "demo:600\n"
+    assert printed(chapters / "01_a.ipynb") == "../games.parquet\n"
     stored = (chapters / "01_a.ipynb").read_text()
+    (note,) = read_notebook(chapters / "01_a.ipynb").cells[1].outputs
+    assert "(simulated games) in its quick profile" in note.data["text/markdown"]
     assert "papermill" not in stored and "injected" not in stored
     assert "image/png" in (chapters / "run_variant.ipynb").read_text()
     nbformat.write(notebook("print('other code')"), chapters / "01_a.ipynb")

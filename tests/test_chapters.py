@@ -22,13 +22,14 @@ def finished(tmp_path_factory):
 
 
 @pytest.mark.parametrize("path", PATHS)
-def test_a_notebook_runs_says_that_it_is_simulated_and_captions_its_figures(finished, path):
+def test_a_notebook_runs_without_warnings_says_simulated_and_captions_its_figures(finished, path):
     assert finished.failed.get(path) is None
     said = ""
     for cell in read_notebook(finished.folder / path).cells:
         shown = [output.get("data", {}) for output in cell.get("outputs", [])]
         said += "".join(data.get("text/markdown", "") for data in shown)
         assert "fig-cap:" in cell.source or not any("image/png" in data for data in shown)
+        assert [out.text for out in cell.get("outputs", []) if out.get("name") == "stderr"] == []
     assert "simulated" in said.lower() and not re.search(r"\bnan\b", said)
 
 

@@ -14,6 +14,7 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from chessrank.batch import notebooks
 from chessrank.batch import study as batch
 from chessrank.batch.kernel import Job, run_job
 from chessrank.data.errors import ChessrankError, InputError
@@ -87,7 +88,7 @@ def test_abandoning_the_tasks_stops_their_kernels(dask):
 
 def test_a_study_matches_the_local_one_though_a_worker_is_killed(dask, tmp_path, monkeypatch):
     address, workers = dask
-    monkeypatch.setattr(batch, "chapter_paths", list)
+    monkeypatch.setattr(notebooks, "chapter_paths", list)
     (ini := tmp_path / "mine.ini").write_text("[constant]\n[elo]\nsweep = k=[10, 40]")
     with ThreadPoolExecutor() as thread:
         remote = thread.submit(

@@ -15,7 +15,7 @@ import pytest
 
 from chessrank.batch.fingerprint import imported
 from chessrank.batch.notebooks import chapter_paths, has_tag, notebook_code, read_notebook
-from chessrank.batch.pages import LAYERS
+from chessrank.batch.sidebar import LAYERS
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = [path for path in ROOT.glob("nbs/**/*.ipynb") if ".ipynb_checkpoints" not in path.parts]
@@ -52,16 +52,27 @@ def test_the_package_is_exactly_what_the_notebooks_export(tmp_path):
 
 def test_a_layer_imports_only_from_those_above_it():
     def depth(parts):
-        return LAYERS.index(parts[1]) if parts[1] in LAYERS else len(LAYERS)
+        return [*LAYERS, parts[1]].index(parts[1])
 
     inside = [(path, name) for path, name in imports() if name.startswith("chessrank.")]
     assert len(inside) > 100
     assert [(p, name) for p, name in inside if depth(name.split(".")) > depth(p.parts)] == []
 
 
-def test_whatever_the_package_and_the_study_import_is_declared():
+def test_the_top_folders_are_the_layers_and_cli_is_the_one_loose_module():
+    tops = {path.parts[1] for path in modules(ROOT)}
+    assert {name for name in tops if not name.startswith("_")} == {*LAYERS, "cli.py"}
+
+
+def test_only_the_graph_models_import_torch():
+    users = {path.parent for path, name in imports() if name.startswith("torch")}
+    assert users == {Path("chessrank/models/graph")}
+
+
+def test_what_is_declared_is_what_the_package_and_the_study_import():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    required = project["dependencies"] + project["optional-dependencies"]["cluster"]
+    extras = project["optional-dependencies"]
+    required = project["dependencies"] + extras["study"] + extras["cluster"]
     declared = {re.match(r"[\w-]+", requirement)[0] for requirement in required}
     study = ["\n".join(notebook_code(read_notebook(p))) for p in ROOT.glob("nbs/study/*.ipynb")]
     names = [name for _, name in imports()] + [name for code in study for name in imported(code)]
@@ -69,6 +80,8 @@ def test_whatever_the_package_and_the_study_import_is_declared():
     providers = packages_distributions()
     spelt = {top: {name.lower().replace("_", "-") for name in providers[top]} for top in outside}
     assert [top for top in outside if not spelt[top] & declared] == []
+    launched = {"papermill", "ipykernel", "ipywidgets", "psutil"}  # in what batch.kernel starts
+    assert declared - set().union(*spelt.values()) - launched == set()
 
 
 def test_stored_notebooks_hold_no_error_and_no_trace_of_a_machine():
@@ -111,8 +124,8 @@ def test_the_wheel_runs_the_study_away_from_the_checkout(tmp_path):
     assert (installed / "chessrank/reporting/assets/index.html").exists()
     assert (installed / "chessrank/_project/nbs/site/style.css").exists()
     script = (
-        "import chessrank.batch.study as b; print(b.PROJECT);"
-        "b.study('demo:600', 'out', 'constant', site=False)"
+        "import chessrank, chessrank.batch.notebooks as n; print(n.PROJECT);"
+        "chessrank.study('demo:600', 'out', 'constant', site=False)"
     )
     env = os.environ | {"PYTHONPATH": str(installed)}
     ran = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=env, text=True)

@@ -1,13 +1,17 @@
 """A small site, rendered by Quarto and opened from disk in Chromium."""
 
+import pandas as pd
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from chessrank.batch import website
 from chessrank.batch.out_folder import open_folder
-from chessrank.reporting.prose import escape
+from chessrank.reporting.prose import escape, markdown_table
 
 pytestmark = pytest.mark.skipif(not website.find_quarto(), reason="needs Quarto: `make quarto`")
+PIXEL = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
+)
 NAME = "<b>x</b> {{< env HOME >}}"
 
 
@@ -19,23 +23,43 @@ def shows(kind, content):
     return new_code_cell("show()", outputs=[new_output("display_data", {kind: content})])
 
 
+def figure(caption, drawn=True):
+    outputs = [new_output("display_data", {"image/png": PIXEL})] * drawn
+    return new_code_cell(f'#| fig-cap: "{caption}"\nplot()', outputs=outputs)
+
+
+INTERVAL = "-0.0047 (-0.0060 to -0.0031)"
+SCORES = pd.DataFrame({"Claim": ["Many words. " * 30], "Gap": INTERVAL, "Why": "More words. " * 30})
 NOTEBOOKS = {
     "index.ipynb": page("# Front\n\nRead [the chapter](study/01_one.ipynb)."),
     "study/01_one.ipynb": page(
         "# One\n\n> A question?\n\n$$" + " + ".join([r"\frac{a}{b}"] * 40) + "$$",
+        new_code_cell('games = "a default"', metadata={"tags": ["parameters"]}),
+        new_code_cell("from chessrank.data.formats.two import pair\n\npair(pair=x.pair)"),
         shows("text/markdown", escape(NAME)),
         shows("text/plain", NAME),
         shows("text/html", "<table><tr>" + "<td>wide_column</td>" * 30 + "</tr></table>"),
+        new_markdown_cell("## Figures"),
+        figure("Skipped.", drawn=False),
+        figure("The first."),
+        figure("The second."),
+        new_markdown_cell("## Scores"),
+        shows("text/markdown", markdown_table(SCORES)),
     ),
-    "api/data/two.ipynb": page("# Two\n\nZugzwang.", new_code_cell("#| export\nk = 1")),
+    "guides/how.ipynb": page("# How\n\n## Late\n\nNo move helps in `<zugzwang>`, they say."),
+    "api/data/formats/two.ipynb": page(
+        "# Zugzwang\n\nZugzwang.",
+        new_code_cell("#| default_exp data.formats.two"),
+        new_code_cell("#| export\nimport fractions"),
+        new_code_cell("#| export\ndef pair():\n    return zugzwang_in_code"),
+    ),
 }
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    with open_folder(tmp_path_factory.mktemp("site")) as out, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(website, "PAGES_A_COPY", 2)
-        return website.render(NOTEBOOKS, out)
+    with open_folder(tmp_path_factory.mktemp("site")) as out:
+        return website.render_site(NOTEBOOKS, out)
 
 
 @pytest.fixture
@@ -50,39 +74,83 @@ def tab(browser):
     assert faults == []
 
 
-def test_a_chapter_fits_a_phone_with_maths_folded_code_and_names_as_text(site, tab):
-    tab.set_viewport_size({"width": 375, "height": 700})
+@pytest.fixture
+def chapter(site, tab):
     tab.goto(site.as_uri())
     tab.click("main >> text=the chapter")
     tab.wait_for_url("**/01_one.html")
-    assert tab.evaluate("document.documentElement.scrollWidth") <= 375
-    assert tab.locator("math mfrac").count() == 40
-    text = tab.inner_text("main").replace("\u200b", "")
-    assert text.count(NAME) == 2 and "A question?" in text and "show()" not in text
+    return tab
 
 
-def test_search_finds_every_page_from_disk(site, tab):
-    tab.goto(site.with_name("study").joinpath("01_one.html").as_uri())
-    tab.fill("#quarto-search input", "zugzwang")
-    tab.click(".search-result-link >> nth=0")
-    tab.wait_for_url("**/api/data/two.html*")
-    assert "k = 1" in tab.inner_text("main") and "export" not in tab.inner_text("main")
+def test_a_chapter_fits_a_phone_with_maths_a_contents_menu_and_names_as_text(chapter):
+    assert chapter.is_visible("#TOC") and not chapter.is_visible("#contents-menu")
+    chapter.set_viewport_size({"width": 375, "height": 700})
+    assert chapter.evaluate("document.documentElement.scrollWidth") <= 375
+    assert chapter.locator("math mfrac").count() == 40
+    text = chapter.inner_text("main").replace("\u200b", "")
+    assert text.count(NAME) == 2 and "A question?" in text
+    chapter.click("#contents-menu summary")
+    chapter.click("#contents-menu >> text=Scores")
+    chapter.wait_for_url("**/01_one.html#scores")
 
 
-def test_only_changed_pages_are_rendered_again(site, monkeypatch):
-    rendered = []
+def test_figures_have_numbers_and_alt_text_and_an_interval_keeps_to_a_line(chapter):
+    captions = [
+        text.replace("\xa0", " ") for text in chapter.locator("figcaption").all_inner_texts()
+    ]
+    assert captions == ["Figure 1: The first.", "Figure 2: The second."]
+    assert chapter.locator('img[alt="The second."]').count() == 1
+    tops = "cell => new Set([...cell.getClientRects()].map(box => box.top)).size"
+    assert chapter.locator(f"td >> text={INTERVAL}").evaluate(tops) == 1
+    assert chapter.locator("#scores table").evaluate("t => t.scrollWidth <= t.clientWidth")
 
-    def quarto(program, folder, config, files):
-        rendered.extend(name for name in files if name.endswith(".ipynb"))
-        return website.Part({"api/data/two.html": b"new"}, [{"href": "api/data/two.html#new"}])
 
-    monkeypatch.setattr(website, "_quarto", quarto)
-    chapter = (site.parent / "study/01_one.html").read_bytes()
+def test_one_switch_shows_the_code_whose_names_lead_to_their_definitions(chapter):
+    text = chapter.inner_text("main")
+    assert "Code" not in text and "show()" not in text
+    chapter.click("text=Show the code")
+    text = chapter.inner_text("main")
+    assert "show()" in text and "pair(pair=x.pair)" in text and "a default" not in text
+    assert chapter.locator("pre a.name").all_inner_texts() == ["pair", "pair"]
+    chapter.click("pre a.name >> nth=1")
+    chapter.wait_for_url("**/api/data/formats/two.html#api-pair")
+    text = chapter.inner_text("main")
+    assert chapter.locator("#api-pair").count() == 1
+    assert "from chessrank.data.formats.two import pair" in text and "def pair" in text
+    assert "export" not in text and "fractions" not in text
+
+
+def test_the_sidebar_follows_the_folders(site, tab):
+    tab.goto(site.as_uri())
+    for place in [
+        "#quarto-sidebar >> text=data",
+        "#quarto-sidebar >> text=formats",
+        "main >> text=two",
+    ]:
+        tab.click(place)
+    tab.wait_for_url("**/api/data/formats/two.html")
+
+
+def test_search_works_from_disk_with_guides_first_and_prose_for_excerpts(chapter):
+    chapter.fill("#quarto-search input", "zugzwang")
+    chapter.wait_for_selector(".search-result-title")
+    assert chapter.locator(".search-result-title").all_inner_texts()[:2] == ["How", "Zugzwang"]
+    excerpts = chapter.locator(".search-result-text").all_inner_texts()
+    assert excerpts[0] == "No move helps in <zugzwang>, they say." and "in_code" not in str(
+        excerpts
+    )
+    chapter.click(".search-result-link >> nth=0")
+    chapter.wait_for_url("**/guides/how.html*#late")
+
+
+def test_only_changed_pages_are_rendered_again(site, caplog):
+    caplog.set_level("INFO", "chessrank")
+    others = [site, site.parent / "study/01_one.html", *site.parent.glob("site_libs/*/*.css")]
+    before = [path.read_bytes() for path in others]
     with open_folder(site.parent) as out:
-        assert website.render(NOTEBOOKS, out) == site and rendered == []
-        website.render(NOTEBOOKS | {"api/data/two.ipynb": page("# Two\n\nStalemate.")}, out)
-    assert rendered == ["api/data/two.ipynb"]
-    assert (site.parent / "api/data/two.html").read_bytes() == b"new"
-    assert (site.parent / "study/01_one.html").read_bytes() == chapter
+        assert website.render_site(NOTEBOOKS, out) == site and not caplog.text
+        website.render_site(NOTEBOOKS | {"guides/how.ipynb": page("# How\n\nStalemate.")}, out)
+    assert "Rendering 1 page " in caplog.text and before == [path.read_bytes() for path in others]
+    assert "Stalemate" in (site.parent / "guides/how.html").read_text()
     index = site.with_name("search.js").read_text()
-    assert "Zugzwang" not in index and "two.html#new" in index and "01_one.html" in index
+    assert "No move" not in index and "Stalemate" in index and "Many words." in index

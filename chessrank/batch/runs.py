@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['RUN_FILES', 'SUMMARISED', 'RESULT_COLUMNS', 'load_run', 'load_runs', 'run_variant', 'results_table']
 
-# %% ../../nbs/api/batch/runs.ipynb #8aec15b7
+# %% ../../nbs/api/batch/runs.ipynb #bca126c8
 import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -24,51 +25,59 @@ from ..evaluation.metrics import METRICS
 from ..evaluation.model import Model
 from ..evaluation.protocol import VIEWS
 
-# %% ../../nbs/api/batch/runs.ipynb #cee1c9d7
+# %% ../../nbs/api/batch/runs.ipynb #f5c884dc
 RUN_FILES = ("run.json", "forecasts.parquet", "ratings.parquet")
 
 
-def _save(run: Run, folder: Path, fingerprint: str) -> None:
+def _identity(games: pd.DataFrame) -> str:
+    return games_fingerprint(games[["time", "white", "black", "score"]])
+
+
+def _save(run: Run, folder: Path, fingerprint: str, games: pd.DataFrame) -> None:
+    tables = [table.to_parquet(index=False) for table in [run.forecasts, run.rating_lists]]
     record = {name: getattr(run, name) for name in ["settings", "learned", "seconds"]}
     record |= {name: getattr(run, name).to_dict("records") for name in ["trials", "metrics"]}
     record |= {"variant": asdict(run.variant), "fingerprint": fingerprint}
-    with atomic_output(folder / "run.json") as draft:
-        draft.write_text(json.dumps(record, indent=1, default=str))
-    for name, table in zip(RUN_FILES[1:], [run.forecasts, run.rating_lists], strict=True):
-        table.attrs["fingerprint"] = fingerprint
+    record |= {"games": _identity(games), "tables": digest(*tables)}
+    text = json.dumps(record, indent=1, default=str)
+    for name, content in zip(RUN_FILES, [text.encode(), *tables], strict=True):
         with atomic_output(folder / name) as draft:
-            table.to_parquet(draft, index=False)
+            draft.write_bytes(content)
 
-
+# %% ../../nbs/api/batch/runs.ipynb #0e64be7f
 def _with_tuples(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _with_tuples(item) for key, item in value.items()}
     return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
 
 
-def load_run(folder: str | Path) -> Run:
-    """The finished run in a folder."""
-    record = _with_tuples(json.loads(Path(folder, "run.json").read_text()))
-    trials, metrics = (pd.DataFrame(list(record[name])) for name in ["trials", "metrics"])
-    forecasts, ratings = (pd.read_parquet(Path(folder, name)) for name in RUN_FILES[1:])
-    if {table.attrs.pop("fingerprint") for table in [forecasts, ratings]} != {
-        record["fingerprint"]
-    }:
+def load_run(folder: str | Path, games: pd.DataFrame | None = None) -> Run:
+    """The finished run in a folder. Given `games`, a run on any others is refused."""
+    text, *tables = (Path(folder, name).read_bytes() for name in RUN_FILES)
+    record = _with_tuples(json.loads(text))
+    if record.get("tables") != digest(*tables):
         raise InputError(f"The run in {folder} was not saved whole. Run it again.")
+    forecasts, ratings = (pd.read_parquet(BytesIO(table)) for table in tables)
+    if games is not None and record["games"] != _identity(games):
+        raise InputError(
+            f"The run in {folder} is on other games ({provenance_of(forecasts).label}) than these "
+            f"({provenance_of(games).label}). Give the games and reading options of its study."
+        )
+    trials, metrics = (pd.DataFrame(list(record[name])) for name in ["trials", "metrics"])
     fit = Variant(**record["variant"]), record["settings"], record["learned"]
     return Run(*fit, trials, metrics, forecasts, ratings, record["seconds"])
 
 
-def load_runs(folder: str | Path) -> dict[str, Run]:
+def load_runs(folder: str | Path, games: pd.DataFrame | None = None) -> dict[str, Run]:
     """Every finished run in a study's `runs` folder, by name. No folder, `""`, gives none."""
     if folder == "":
         return {}
     if not Path(folder).is_dir():
         raise InputError(f"There is no folder of runs at {folder}.")
-    runs = [load_run(record.parent) for record in sorted(Path(folder).glob("*/run.json"))]
+    runs = [load_run(record.parent, games) for record in sorted(Path(folder).glob("*/run.json"))]
     return {run.variant.name: run for run in runs}
 
-# %% ../../nbs/api/batch/runs.ipynb #0c23be17
+# %% ../../nbs/api/batch/runs.ipynb #2a55fb9f
 def _saved(folder: Path, fingerprint: str) -> Run | None:
     """The run in `folder`, if it is whole and has this fingerprint. Others' files are refused."""
     if not any((folder / name).exists() for name in RUN_FILES):
@@ -94,7 +103,7 @@ def run_variant(
     run = _saved(Path(folder), fingerprint)
     if run is None or type(model).__module__ not in code:
         run = run_experiment(model, variant, games)
-    _save(replace(run, variant=variant), Path(folder), fingerprint)
+    _save(replace(run, variant=variant), Path(folder), fingerprint, games)
     return load_run(folder)
 
 # %% ../../nbs/api/batch/runs.ipynb #dabccc9d

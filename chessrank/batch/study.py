@@ -5,44 +5,27 @@
 # %% auto #0
 __all__ = ['RESULTS_CHAPTER', 'Study', 'StudyError', 'study']
 
-# %% ../../nbs/api/batch/study.ipynb #e8b9f263
+# %% ../../nbs/api/batch/study.ipynb #4d831cdc
 import logging
 from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from joblib import cpu_count
 
-from chessrank.batch.jobs import (
-    SNAPSHOT,
-    Shipment,
-    chapter_job,
-    keep,
-    reuse,
-    run_files,
-    ship,
-    variant_job,
-)
-from .kernel import Job, run_job
-from .notebooks import PROJECT, chapter_paths, read_notebook, reads_name
-from .out_folder import OutFolder, open_folder
-from .runs import load_run, results_table
-from .website import study_site
 from ..data.errors import ChessrankError, InputError, unknown_name
+from ..data.extras import needs_extra
 from ..data.loading import Source, read_games
-from ..data.options import read_options
 from ..data.provenance import provenance_of
-from ..evaluation.cluster import run_tasks
 from ..evaluation.experiment import Variant
 from ..evaluation.splits import split_games
 from ..evaluation.variants import read_settings
 from ..models.registry import MODELS, make_model
 from ..network.graph import giant_component
 
-# %% ../../nbs/api/batch/study.ipynb #b57d2bdb
+# %% ../../nbs/api/batch/study.ipynb #8b2501ff
 _log = logging.getLogger("chessrank")
 RESULTS_CHAPTER = "_results"
 
@@ -52,11 +35,11 @@ class Study:
     """What a batch did. `ran`, `reused` and `failed` name notebooks under `folder`."""
 
     folder: Path
-    results: pd.DataFrame = field(default_factory=pd.DataFrame)
+    results: pd.DataFrame
+    ran: list[str]
+    reused: list[str]
+    failed: dict[str, str]  # with each one's error
     site: Path | None = None
-    ran: list[str] = field(default_factory=list)
-    reused: list[str] = field(default_factory=list)
-    failed: dict[str, str] = field(default_factory=dict)  # with each one's error
 
     def summary(self) -> str:
         """The main results as text, and where the rest is."""
@@ -95,54 +78,7 @@ def _choose(settings: Path, profile: str, asked: Sequence[str]) -> dict[str, dic
         raise InputError(f"{settings} has no variant in the {profile} profile.")
     return {name: sections.get(name, {}) for name in [known[n] for n in asked] or chosen}
 
-# %% ../../nbs/api/batch/study.ipynb #7f2d854e
-@dataclass
-class _Runner:
-    games: Shipment
-    out: OutFolder
-    jobs: int
-    scheduler: str | None
-    study: Study
-
-    def run(self, wanted: list[Job]) -> None:
-        due = {job.path: job for job in wanted if not reuse(job, self.games, self.out)}
-        self.study.reused += [job.path for job in wanted if job.path not in due]
-        if wanted:
-            _log.info("Notebooks: %d to run, %d up to date", len(due), len(wanted) - len(due))
-        at_once = max(min(self.jobs, len(due)), 1)
-        here = () if self.scheduler else (self.out.scratch, max(cpu_count() // at_once, 1))
-        tasks = {path: (job, *here) for path, job in due.items()}
-        with closing(run_tasks(run_job, tasks, self.scheduler, at_once)) as outcomes:
-            for number, (path, outcome) in enumerate(outcomes, start=1):
-                keep(due[path], outcome, self.games, self.out)
-                if outcome.error is None:
-                    self.study.ran.append(path)
-                else:
-                    self.study.failed[path] = outcome.error
-                state = "done" if outcome.error is None else "FAILED"
-                _log.info("[%d/%d] %s %s in %.0f s", number, len(due), path, state, outcome.seconds)
-
-# %% ../../nbs/api/batch/study.ipynb #770e51b8
-def _run_all(
-    runner: _Runner, variants: dict[str, dict], chapters: list[Path], profile: str
-) -> None:
-    games, out, study = runner.games, runner.out, runner.study
-    runs = {name: variant_job(name, keys, games, out) for name, keys in variants.items()}
-    later = [path for path in chapters if reads_name(read_notebook(path), "runs")]
-    early = [chapter_job(path, profile, games, {}) for path in chapters if path not in later]
-    targets = [name for job in runs.values() for name in [job.path, *job.products]]
-    for name in ["results.csv", *targets, *(f"chapters/{path.name}" for path in chapters)]:
-        out.claim(name)
-    if SNAPSHOT in games.files:
-        out.write(SNAPSHOT, games.files[SNAPSHOT])
-    runner.run([*reversed(runs.values()), *early])
-    finished = [name for name, job in runs.items() if job.path not in study.failed]
-    study.results = results_table({name: load_run(out.root / "runs" / name) for name in finished})
-    out.write("results.csv", study.results.to_csv(index=False).encode())
-    saved = run_files(out, finished)
-    runner.run([chapter_job(path, profile, games, saved) for path in later])
-
-# %% ../../nbs/api/batch/study.ipynb #0a220cca
+# %% ../../nbs/api/batch/study.ipynb #5f6fe27a
 def study(
     games: Source,
     out: str | Path,
@@ -161,6 +97,14 @@ def study(
     notebooks run at once, here or, with `scheduler`, as many as a Dask cluster takes. `options`
     are those of `load_games`. If a notebook fails the others finish, then `StudyError` is raised.
     """
+    with needs_extra("study", "The study"):
+        from chessrank.batch.jobs import Batch, run_batch
+        from chessrank.batch.notebooks import PROJECT, chapter_paths
+        from chessrank.batch.out_folder import open_folder
+        from chessrank.batch.website import study_site
+
+        for package in ["papermill", "ipykernel", "seaborn", "networkx"]:  # the notebooks' needs
+            version(package)
     if jobs is not None and jobs < 1:
         raise InputError(f"At least one job must run at a time, not {jobs}.")
     asked = [name.lower() for name in ([variants] if isinstance(variants, str) else variants or [])]
@@ -174,14 +118,14 @@ def study(
     chapters = [p for p in chapter_paths() if not asked or p.stem.endswith(RESULTS_CHAPTER)]
     _log.info("Studying %s games in the %s profile", f"{len(reading.games):,}", profile)
     with open_folder(out, [*reading.paths, settings]) as folder:
-        shipment, done = ship(games, reading, read_options(**options)), Study(folder.root)
-        runner = _Runner(shipment, folder, jobs or cpu_count(), scheduler, done)
         if site:
             folder.claim("site/index.html")
-        _run_all(runner, chosen, chapters, profile)
+        batch = Batch(reading.games, profile, folder, jobs, scheduler)
+        results = run_batch(batch, chosen, chapters)
+        done = Study(folder.root, results, batch.ran, batch.reused, batch.failed)
         if site:
             notebooks = sorted([*done.ran, *done.reused, *done.failed])
-            done.site = study_site(folder, notebooks, reading.games, done.results, done.failed)
+            done.site = study_site(folder, notebooks, reading, results, done.failed)
     if done.failed:
         raise StudyError(done)
     return done
