@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import brentq
-from scipy.stats import norm
 from sklearn.linear_model import LogisticRegression
 
 from chessrank.data.errors import InputError
@@ -15,10 +14,10 @@ from chessrank.data.pool import make_pool
 from chessrank.data.simulator import simulate
 from chessrank.evaluation.model import ELO_PER_LOGIT
 from chessrank.evaluation.protocol import evaluate
-from chessrank.models.classical.fide import LARGEST_GAPS, expected_hundredths, k_factor
 from chessrank.models.classical.glicko import DRIFT, VARIANCE, new_doubts
 from chessrank.models.classical.glicko2 import new_drift, run_glicko2
 from chessrank.models.classical.online import RATING, make_periods, new_sheet
+from chessrank.models.classical.tuned import REPORT_PROTOCOL
 from chessrank.models.registry import make_model
 from chessrank.network.graph import giant_component
 
@@ -48,7 +47,7 @@ def months_of(games, advantage):
 
 def assert_ratings(model, rating, deviation=None):
     ours, rating = model.ratings().set_index("player").sort_index(), pd.Series(rating).sort_index()
-    np.testing.assert_allclose(ours["rating"], rating - rating.mean() + 1500, atol=0.01, rtol=0)
+    np.testing.assert_allclose(ours["rating"], rating + 1500, atol=0.01, rtol=0)
     if deviation is not None:
         np.testing.assert_allclose(ours["deviation"], pd.Series(deviation).sort_index(), atol=0.01)
 
@@ -140,38 +139,20 @@ def test_bradley_terry_is_a_ridge_logistic_regression(games):
     weight = np.concatenate([games["score"], 1 - games["score"]])
     regression.fit(pd.concat([design, design]), np.repeat([1, 0], len(games)), weight)
     model = make_model("bradley-terry", spread=150, white_advantage=0).fit(games)
-    assert_ratings(model, dict(zip(design.columns, regression.coef_[0] / Q, strict=True)))
+    rating = pd.Series(regression.coef_[0] / Q, design.columns)
+    assert_ratings(model, rating - rating.mean())  # all ten are founders
 
 
-def test_fide_table_follows_the_normal_curve():
-    gaps = norm.ppf(0.505 + np.arange(50) / 100) * 2000 / 7
-    np.testing.assert_allclose(LARGEST_GAPS, gaps, atol=2.5)
-    rating, opponent = np.array([[2000, 2000, 2649, 2650, 2100], [1997, 1996, 2100, 2100, 2650]])
-    assert list(expected_hundredths(rating, opponent)) == [50, 51, 92, 97, 8]
-
-
-@pytest.mark.parametrize(
-    ("rating", "peak", "earlier", "games", "junior", "k"),
-    [
-        (1800, 1800, 29, 1, False, 40),
-        (1800, 1800, 30, 1, False, 20),
-        (2350, 2400, 99, 1, False, 10),
-        (2299, 2299, 99, 1, True, 40),
-        (2300, 2300, 99, 1, True, 20),
-        (1800, 1800, 0, 18, False, 38),
-        (1800, 1800, 0, 1400, False, 0.5),
-    ],
-)
-def test_fide_k(rating, peak, earlier, games, junior, k):
-    assert k_factor(*map(np.array, (rating, peak, earlier, games, junior))) == k
-
-
-def test_fide_rounds_once_a_month_and_keeps_k_10():
-    games = pd.DataFrame(
-        {"time": [1, 1.5, 2], "white": "A", "black": ["B", "C", "D"], "score": [0, 0.5, 1]}
-    ).assign(white_elo=2400, black_elo=[2365, 2400, 2394])
-    rating = make_model("fide").fit(games).ratings().set_index("player")["rating"]
-    assert rating.to_dict() == {"A": 2400 - 6 + 5, "B": 2365 + 11, "C": 2400, "D": 2394 - 10}
+def test_elopp_follows_the_mean_of_its_shuffled_passes():
+    games = simulate(3000, players=150, months=12).games
+    games = games.assign(time=games["time"].rank(method="dense") // 5)
+    settings = {"regularisation": 0.77, "gamma": 2, "white_advantage": 35, "newcomer_offset": 0}
+    ours, *shuffled = (
+        make_model("elopp", steady=seed == 0, seed=seed, **settings).fit(games).rated_.rating[:-1]
+        for seed in range(9)
+    )
+    mean = np.mean(shuffled, axis=0)
+    assert np.std(ours - mean) < 0.1 * np.std(mean)
 
 
 def test_elo_tunes_itself_to_the_pool():
@@ -206,3 +187,11 @@ def test_kaggle_targets(real_data, name, settings, at_most):
     real_data("kaggle2010")
     result = evaluate(make_model(name, **settings), giant_component(load_games("kaggle2010")))
     assert result.metrics["pm_rmse"] <= at_most
+
+
+@pytest.mark.parametrize(("name", "pm_rmse"), [("elo", 0.6744), ("elopp", 0.6788)])
+def test_the_reports_protocol_is_kept(real_data, name, pm_rmse):
+    real_data("kaggle2010")
+    model = make_model(name, **REPORT_PROTOCOL)
+    result = evaluate(model, giant_component(load_games("kaggle2010")))
+    assert result.metrics["pm_rmse"] == pytest.approx(pm_rmse, abs=2e-4)

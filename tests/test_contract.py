@@ -249,6 +249,66 @@ def test_results_alone_beat_a_constant_forecast(name):
     assert model.ratings().set_index("player")["rating"].corr(world.strengths()) > 0.8
 
 
+@pytest.fixture
+def knows_colours(name, request):
+    if name == "chessrank":
+        request.applymarker(pytest.mark.xfail(reason="it still gives the first player White"))
+
+
+def without_colours(games):
+    return games.assign(colours_known=False)
+
+
+def from_the_other_side(games):
+    sides = {"white": "black", "black": "white", "white_elo": "black_elo", "black_elo": "white_elo"}
+    return games.rename(columns=sides).assign(score=1 - games["score"])
+
+
+@pytest.mark.usefixtures("knows_colours")
+def test_unknown_colours_get_no_advantage(model, fold):
+    asked = without_colours(fold.test)
+    turned = model.predict(from_the_other_side(asked))
+    assert_same(
+        model.predict(asked), turned.rename(columns={"p_white": "p_black", "p_black": "p_white"})
+    )
+    mixed = model.predict(pd.concat([fold.test, asked]))
+    assert_same(mixed, pd.concat([model.predict(fold.test), model.predict(asked)]))
+
+
+@pytest.mark.usefixtures("knows_colours")
+def test_unknown_colours_teach_no_advantage(name):
+    games = without_colours(league("ABCDEF", [1, 1, 0.5]))
+    games = games[games["white"] < games["black"]]  # the first name is always the stronger
+    model = make_model(name).fit(games)
+    both_ways = model.predict(pd.DataFrame({"white": ["A", "F"], "black": ["F", "A"]}))
+    assert both_ways["expected_score"].sum() == pytest.approx(1, abs=1e-6)
+
+
+@pytest.mark.usefixtures("knows_colours")
+def test_sides_and_names_do_not_matter_where_colours_are_unknown(name, games):
+    games = games[:300].assign(colours_known=np.arange(300) % 3 == 0)
+    known, unknown = games[games["colours_known"]], games[~games["colours_known"]]
+    other = pd.concat([known, from_the_other_side(unknown)])
+    players = sorted({*games["white"], *games["black"]})
+    # The network models draw lots in the order of the names, whatever the colours.
+    names = dict(zip(players, players[:: 1 if name in NETWORK_MODELS else -1], strict=True))
+
+    def renamed(table):
+        return table.assign(white=table["white"].map(names), black=table["black"].map(names))
+
+    first, second = make_model(name).fit(games), make_model(name).fit(renamed(other))
+    np.testing.assert_allclose(first.predict(games), second.predict(renamed(games)), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", RESULT_MODELS, scope="module")
+def test_newcomers_are_forecast_as_earlier_ones_played(name):
+    regulars = league("ABCDEF", [1, 0.5, 0, 0.5])
+    guests = [(2 + i // 10, f"Guest {i}", "ABCDEF"[i % 6], 1.0 * (i % 8 == 0)) for i in range(80)]
+    as_white, as_black = table(*guests[::2]), from_the_other_side(table(*guests[1::2]))
+    model = make_model(name).fit(pd.concat([regulars, as_white, as_black]))
+    assert np.mean([mean_score(model, "a newcomer", p) for p in "ABCDEF"]) < 0.3
+
+
 def test_a_player_who_wins_or_loses_every_game(name):
     regulars = list("ABCDEF")
     perfect = table(*((3, "Winner", p, 1) for p in "ABC"), *((3, "Loser", p, 0) for p in "DEF"))

@@ -115,7 +115,7 @@ def test_a_fit_is_reused_until_its_games_settings_or_code_change(tmp_path, monke
 
     run_variant(Constant(), variant, GAMES, folder)
     assert not refits(GAMES[::-1]) and not refits(variant=replace(variant, about="new words"))
-    for unrelated in ["cli.py", "models/elo.py", "data/loading.py", "reporting/theme.py"]:
+    for unrelated in ["cli.py", "models/classical/elo.py", "data/loading.py", "analysis/theme.py"]:
         assert not refits(edit=unrelated)
     assert not refits(edit="evaluation/draws.py", line="# a comment")
     assert refits(edit="evaluation/draws.py") and refits(edit="evaluation/metrics.py")

@@ -9,7 +9,6 @@ from scipy.special import expit
 
 from chessrank.data.errors import InputError
 from chessrank.data.loading import load_games
-from chessrank.data.pool import make_pool
 from chessrank.data.simulator import simulate
 from chessrank.evaluation.metrics import all_metrics
 from chessrank.evaluation.protocol import forecast_games
@@ -17,7 +16,7 @@ from chessrank.evaluation.splits import holdout
 from chessrank.models.graph import memo
 from chessrank.models.graph.head import adamw
 from chessrank.models.graph.rank_loss import PRIOR
-from chessrank.models.graph.rank_regression import newcomer_rating
+from chessrank.models.graph.rank_regression import NetworkModel
 from chessrank.models.graph.regularisers import REGULARISERS, louvain_leagues, spectral_leagues
 from chessrank.models.registry import make_model
 from chessrank.network.graph import giant_component, make_graph
@@ -94,9 +93,15 @@ def test_a_newcomer_gets_the_strength_that_earlier_newcomers_showed():
             "score": 1.0 * (rng.random(n) < expit(lead)),
         }
     )
-    pool = make_pool(pd.concat([first, debuts]))
-    ratings = np.where(pool.players == "old 1", 2.0, 5.0)
-    assert newcomer_rating(pool, ratings, bias=0.4) == pytest.approx(2 - 0.7, abs=0.1)
+
+    class Given(NetworkModel):
+        def _rate(self, pool, graph, pairings):
+            return np.where(graph.players == "old 1", 2.0, 5.0), 0.4
+
+    model = Given().fit(pd.concat([first, debuts]))
+    assert model.newcomer_ == pytest.approx(2 - 0.7, abs=0.1)
+    forecast = model.predict(pd.DataFrame({"white": ["a stranger"], "black": "old 1"}))
+    assert forecast["expected_score"][0] == pytest.approx(expit(model.newcomer_ - 2 + 0.4))
 
 
 def test_centralities_that_differ_only_by_rounding_rank_nobody():

@@ -80,7 +80,7 @@ def gcn_fails(runs: Runs, constant: float) -> Finding:
     text = f"Validation PM-RMSE without residual links: {scores}."
     return Finding(text, HOLDS if gain["gcn"] < max(gain["gat"] / 2, CLOSE) else FAILS)
 
-# %% ../../nbs/api/analysis/claims.ipynb #3b0f4871
+# %% ../../nbs/api/analysis/claims.ipynb #3f3e4e1c
 def as_reported(runs: Runs, model: str) -> Run | None:
     """The run of a model at the report's settings, or else at those that the sweep chose."""
     return runs.get(f"{model}-report") or runs.get(model)
@@ -125,7 +125,7 @@ def embeddings_call_draws(runs: Runs) -> Finding:
         return UNTESTED
     called = {name: called_drawn(games) for name, games in scored.items()}
     drawn = (scored["handcrafted"]["score"] == 0.5).mean()
-    called |= {"elo": called_drawn(runs["elo"].scored())} if "elo" in runs else {}
+    called |= {"elo": called_drawn(elo.scored())} if (elo := as_reported(runs, "elo")) else {}
     text = listing(f"{name} {share:.0%}" for name, share in called.items())
     leans = min(called["node2vec"], called["eigenmaps"]) > max(called["handcrafted"], drawn)
     return Finding(

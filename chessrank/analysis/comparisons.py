@@ -6,7 +6,7 @@
 __all__ = ['FEWEST_SCORED', 'SCORE_FORMATS', 'Exam', 'set_exam', 'in_figures', 'in_words', 'called_drawn', 'score_table',
            'show_scores']
 
-# %% ../../nbs/api/analysis/comparisons.ipynb #231c0b12
+# %% ../../nbs/api/analysis/comparisons.ipynb #503930c4
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -17,11 +17,12 @@ from ..evaluation.intervals import Interval, paired_interval
 from ..evaluation.metrics import measure
 from ..evaluation.protocol import forecast_games
 from ..evaluation.splits import describe_span, holdout
+from ..models.classical.tuned import REPORT_PROTOCOL
 from ..models.registry import make_model
 from ..network.graph import giant_component
 from ..reporting.prose import games_label, say, table
 
-# %% ../../nbs/api/analysis/comparisons.ipynb #4ec975f1
+# %% ../../nbs/api/analysis/comparisons.ipynb #d8d464ac
 FEWEST_SCORED = 10
 
 
@@ -38,8 +39,8 @@ class Exam(NamedTuple):
         return len(self.test) >= FEWEST_SCORED
 
     def baselines(self) -> dict[str, pd.DataFrame]:
-        """The scored test games of Elo and of the constant forecast."""
-        models = {"Elo": make_model("elo"), "Constant": make_model("constant")}
+        """The scored test games of Elo, under the report's protocol, and of a constant forecast."""
+        models = {"Elo": make_model("elo", **REPORT_PROTOCOL), "Constant": make_model("constant")}
         return {
             name: forecast_games(model, self.history, self.test) for name, model in models.items()
         }

@@ -34,15 +34,15 @@ def compared_runs(runs: Mapping[str, Run]) -> dict[str, Run]:
         if runs[name].variant.model == model
     }
 
-# %% ../../nbs/api/analysis/table_two.ipynb #ee5e2601
+# %% ../../nbs/api/analysis/table_two.ipynb #1614da1e
 def _over_seeds(run: Run, view: str) -> str | None:
     scores = run.metrics.query("view == @view and window == 'test'")["pm_rmse"]
     return f"{scores.mean():.4f} ± {scores.std():.4f}" if len(scores) > 1 else None
 
 
 def table_two(runs: Mapping[str, Run], view: str, with_report: bool) -> pd.DataFrame:
-    """A row for each run, measured against `elo` or, without it, against the last run."""
-    reference = "elo" if "elo" in runs else list(runs)[-1]
+    """A row for each run, measured against Elo or, without it, against the last run."""
+    reference = next((name for name in ("elo-report", "elo") if name in runs), list(runs)[-1])
     scores = score_table({name: run.scored(view) for name, run in runs.items()}, reference)
     scores.insert(1, "Seeds", [_over_seeds(run, view) for run in runs.values()])
     if with_report:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ELO_PER_LOGIT', 'CENTRE', 'CHANCES', 'Model', 'ScoreModel', 'Constant']
 
-# %% ../../nbs/api/evaluation/model.ipynb #e0242354
+# %% ../../nbs/api/evaluation/model.ipynb #6ec94423
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -13,11 +13,20 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
 from ..data.errors import ChessrankError, InputError, unknown_name
-from ..data.games import Floats, Ints, as_games, is_dated
+from chessrank.data.games import (
+    Floats,
+    Ints,
+    as_games,
+    colours_known,
+    is_dated,
+    recency_weight,
+)
 from ..data.pool import Pool, make_pool
 from .draws import fit_drawishness, split_score
+from .newcomers import debut_signs, fit_offset, with_offset
 
 if TYPE_CHECKING:
     from sklearn.utils import Tags
@@ -38,7 +47,7 @@ def _knows_the_future(pool: Pool, games: pd.DataFrame) -> bool:
         not pd.MultiIndex.from_frame(earlier).isin(pd.MultiIndex.from_frame(pool.games[key])).all()
     )
 
-# %% ../../nbs/api/evaluation/model.ipynb #d8bad299
+# %% ../../nbs/api/evaluation/model.ipynb #7915cf85
 @dataclass(eq=False, kw_only=True)
 class Model(ABC):
     """A way to rate players and forecast their games."""
@@ -140,13 +149,23 @@ class Model(ABC):
         """Positions in `pool_.players`, with -1 for a player who was never seen."""
         return self._fitted_pool().players.get_indexer(pd.Index(names)).astype(np.int64)
 
+    def _newcomer_signs(self, pairings: pd.DataFrame) -> Floats:
+        """1 where only White was never seen, -1 where only Black, and otherwise 0."""
+        white, black = (self._codes(pairings[side]) < 0 for side in ("white", "black"))
+        return white.astype(float) - black
+
     def _known(self, names: Sequence[str]) -> Ints:
         codes = self._codes(names)
         if (codes < 0).any():
             raise unknown_name("player", list(names)[codes.argmin()], self.pool_.players)
         return codes
 
-# %% ../../nbs/api/evaluation/model.ipynb #e4e939da
+# %% ../../nbs/api/evaluation/model.ipynb #ac7892b1
+def _other_colour(column: object) -> str:
+    side, bar, fact = str(column).partition("_")
+    return {"white": "black", "black": "white"}.get(side, side) + bar + fact
+
+
 @dataclass(eq=False, kw_only=True)
 class ScoreModel(Model):
     """A model of White's expected score, completed by the shared draw curve."""
@@ -161,21 +180,48 @@ class ScoreModel(Model):
 
     def _fit(self, pool: Pool, pairings: pd.DataFrame | None) -> None:
         expected = self._fit_scores(pool, pairings)
+        self.newcomer_offset_ = self._fit_newcomers(pool)
         self.drawishness_ = fit_drawishness(expected, pool.score)
         information = expected * (1 - expected) / ELO_PER_LOGIT**2
         self.deviation_ = (pool.total(information, information) + 350.0**-2) ** -0.5
 
-    def _chances(self, pairings: pd.DataFrame) -> Floats:
-        return split_score(self._expected(pairings), self.drawishness_)
+    def _fit_newcomers(self, pool: Pool) -> float:
+        """The newcomer's offset, in log odds."""
+        sign = debut_signs(pool, pool.months)
+        if not (new := sign != 0).any():
+            return 0.0
+        debuts, sign, stranger = pool.games[new], sign[new], f"{pool.players[-1]}?"
+        white, black = (
+            debuts["white"].mask(sign > 0, stranger),
+            debuts["black"].mask(sign < 0, stranger),
+        )
+        expected = self._expected_by_colour(debuts.assign(white=white, black=black))
+        return fit_offset(expected, sign, pool.score[new], recency_weight(pool.months)[new])
 
-# %% ../../nbs/api/evaluation/model.ipynb #54b85b6d
+    def _expected_by_colour(self, pairings: pd.DataFrame) -> Floats:
+        expected, unknown = self._expected(pairings), ~colours_known(pairings)
+        if not unknown.any():
+            return expected
+        both = [expected, self._expected(pairings.rename(columns=_other_colour))]
+        one_way, other_way = logit(np.clip(both, 1e-12, 1 - 1e-12))
+        return np.where(unknown, expit((one_way - other_way) / 2), expected)
+
+    def _chances(self, pairings: pd.DataFrame) -> Floats:
+        expected, sign = self._expected_by_colour(pairings), self._newcomer_signs(pairings)
+        return split_score(with_offset(expected, sign, self.newcomer_offset_), self.drawishness_)
+
+# %% ../../nbs/api/evaluation/model.ipynb #d2d4367c
 @dataclass(eq=False, kw_only=True)
 class Constant(ScoreModel):
     """The same forecast for every game: White's mean score, with one win and one loss added."""
 
     def _fit_scores(self, pool: Pool, pairings: pd.DataFrame | None) -> Floats:
-        self.expected_ = (pool.score.sum() + 1) / (len(pool) + 2)
-        return np.full(len(pool), self.expected_)
+        as_white = pool.score[pool.colours_known]
+        self.expected_ = (as_white.sum() + 1) / (len(as_white) + 2)
+        return np.where(pool.colours_known, self.expected_, 0.5)
+
+    def _fit_newcomers(self, pool: Pool) -> float:
+        return 0.0
 
     def _expected(self, pairings: pd.DataFrame) -> Floats:
         return np.full(len(pairings), self.expected_)

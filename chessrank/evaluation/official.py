@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['RAW', 'OFFICIAL', 'rated_share', 'Official']
 
-# %% ../../nbs/api/evaluation/official.ipynb #9df3ab02
+# %% ../../nbs/api/evaluation/official.ipynb #4e153d36
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ..data.games import Floats, official_ratings, recency_weight
+from ..data.games import Floats, colours_known, official_ratings, recency_weight
 from ..data.pool import Pool
 from .model import CENTRE, ELO_PER_LOGIT, ScoreModel
 
@@ -22,16 +22,16 @@ def rated_share(games: pd.DataFrame) -> float:
     """The share of games in which both players have an official rating."""
     return float(np.isfinite(official_ratings(games)).all(axis=0).mean())
 
-# %% ../../nbs/api/evaluation/official.ipynb #34bdab0a
+# %% ../../nbs/api/evaluation/official.ipynb #1a029158
 RAW = np.array([1.0, 0.0, 0.0])
 
 
-def _features(ratings: Floats, median: float) -> Floats:
+def _features(games: pd.DataFrame, ratings: Floats, median: float) -> Floats:
     """The gap in log odds, a one for White, and who is unrated."""
     unrated = np.isnan(ratings).astype(float)
     white, black = np.nan_to_num(ratings, nan=median)
     gap = np.clip(white - black, -800, 800) / ELO_PER_LOGIT
-    return np.column_stack([gap, np.ones(len(gap)), unrated[0] - unrated[1]])
+    return np.column_stack([gap, colours_known(games), unrated[0] - unrated[1]])
 
 
 def _logistic_weights(features: Floats, score: Floats, weight: Floats) -> Floats:
@@ -44,7 +44,7 @@ def _logistic_weights(features: Floats, score: Floats, weight: Floats) -> Floats
 
     return minimize(loss, RAW, jac=True, method="L-BFGS-B").x
 
-# %% ../../nbs/api/evaluation/official.ipynb #4f58a9e2
+# %% ../../nbs/api/evaluation/official.ipynb #4f75017a
 @dataclass(eq=False, kw_only=True)
 class Official(ScoreModel):
     """Forecasts from the official ratings: through Elo's curve, or a `fitted` one."""
@@ -63,7 +63,7 @@ class Official(ScoreModel):
         latest = seats.sort_values(["step", "rating"]).groupby("player")["rating"].last()
         self.latest_ = np.append(latest, np.nan)
         self.median_ = float(latest.median()) if latest.notna().any() else CENTRE
-        features, self.weights_ = _features(ratings, self.median_), RAW
+        features, self.weights_ = _features(pool.games, ratings, self.median_), RAW
         if self.fitted:
             self.weights_ = _logistic_weights(features, pool.score, recency_weight(pool.months))
         return expit(features @ self.weights_)
@@ -71,7 +71,11 @@ class Official(ScoreModel):
     def _expected(self, pairings: pd.DataFrame) -> Floats:
         own = official_ratings(pairings)
         latest = self.latest_[[self._codes(pairings["white"]), self._codes(pairings["black"])]]
-        return expit(_features(np.where(np.isnan(own), latest, own), self.median_) @ self.weights_)
+        ratings = np.where(np.isnan(own), latest, own)
+        return expit(_features(pairings, ratings, self.median_) @ self.weights_)
+
+    def _fit_newcomers(self, pool: Pool) -> float:
+        return super()._fit_newcomers(pool) if self.fitted else 0.0
 
     def _ratings(self) -> pd.DataFrame:
         rating = np.nan_to_num(self.latest_[:-1], nan=self.median_)

@@ -20,10 +20,10 @@ from .metrics import METRICS, all_metrics
 from .model import Model
 from .splits import Fold, holdout, walk_forward
 
-# %% ../../nbs/api/evaluation/protocol.ipynb #13ba06c5
+# %% ../../nbs/api/evaluation/protocol.ipynb #8b8d3947
 VIEWS = ("history", "pairings")
 SCHEDULE = ["time", "date_precision", "white", "black", "event", "round"]
-SCHEDULE += ["time_control", "speed", "variant"]
+SCHEDULE += ["time_control", "speed", "variant", "colours_known"]
 BEFORE_THE_GAME = SCHEDULE + [
     f"{colour}_{fact}" for colour in ("white", "black") for fact in ("elo", "fide_id", "title")
 ]

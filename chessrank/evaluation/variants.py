@@ -6,7 +6,7 @@
 __all__ = ['PROFILES', 'MOST_POINTS', 'SECTION_KEYS', 'parse_settings', 'parse_sweep', 'make_variant', 'read_settings',
            'check_parameters']
 
-# %% ../../nbs/api/evaluation/variants.ipynb #e619e344
+# %% ../../nbs/api/evaluation/variants.ipynb #6fe63113
 import ast
 import configparser
 import math
@@ -17,9 +17,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from ..data.errors import InputError, unknown_name
+from ..data.formats.files import open_path, text_lines
 from .experiment import Params, Variant
 from .protocol import VIEWS
 
@@ -110,12 +109,11 @@ def make_variant(name: str, **keys: object) -> Variant:
         raise InputError("Give seeds under the key `seeds`, not as a setting.")
     return variant
 
-# %% ../../nbs/api/evaluation/variants.ipynb #b78ca02a
+# %% ../../nbs/api/evaluation/variants.ipynb #c495bf65
 def _sections(path: Path) -> configparser.ConfigParser:
     parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
     try:
-        content = path.read_bytes()
-        text = content.decode(chardet.detect(content)["encoding"] or "utf-8", errors="replace")
+        text = "".join(line for source in open_path(path) for line in text_lines(source))
         parser.read_file(StringIO(text, newline=None), source=str(path))
     except OSError as error:
         raise InputError(f"Cannot read the settings {path}: {error.strerror}.") from None

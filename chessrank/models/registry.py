@@ -13,11 +13,11 @@ from ..data.errors import unknown_name
 from ..data.extras import needs_extra
 from ..evaluation.model import Model
 
-# %% ../../nbs/api/models/registry.ipynb #42580402
+# %% ../../nbs/api/models/registry.ipynb #d362b2c1
 MODELS = {
     "chessrank": "chessrank.models.dynamic.model:ChessRank",
     "elo": "chessrank.models.classical.elo:Elo",
-    "fide": "chessrank.models.classical.fide:Fide",
+    "fide": "chessrank.models.classical.fide_list:Fide",
     "bradley-terry": "chessrank.models.classical.bradley_terry:BradleyTerry",
     "elopp": "chessrank.models.classical.elopp:EloPlusPlus",
     "glicko2": "chessrank.models.classical.glicko2:Glicko2",

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Pairs', 'make_pairs', 'fit_bradley_terry', 'BradleyTerry']
 
-# %% ../../../nbs/api/models/classical/bradley_terry.ipynb #7ebd6122
+# %% ../../../nbs/api/models/classical/bradley_terry.ipynb #ac188aa9
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -18,13 +18,21 @@ from ...data.errors import ConvergenceError
 from ...data.games import Floats
 from ...data.pool import Pool
 from ...evaluation.model import ELO_PER_LOGIT
-from .tuned import Hyperprior, Rated, Rater, TunedModel, Values
+from chessrank.models.classical.tuned import (
+    Hyperprior,
+    Rated,
+    Rater,
+    TunedModel,
+    Values,
+    fitted_at_once,
+)
 
-# %% ../../../nbs/api/models/classical/bradley_terry.ipynb #57b24a90
+# %% ../../../nbs/api/models/classical/bradley_terry.ipynb #7f19ecef
 class Pairs(NamedTuple):
     """For each White and Black who met: a row of +1 and -1, their games and White's points."""
 
     design: sparse.csr_array
+    coloured: Floats  # 1 where White really had White, and 0 where that is unknown
     games: Floats
     points: Floats
 
@@ -32,15 +40,17 @@ class Pairs(NamedTuple):
 def make_pairs(pool: Pool) -> Pairs:
     """Sum a pool's games by pair. The design has a last, empty column for a newcomer."""
     n = len(pool.players)
-    keys, pair = np.unique(pool.white * n + pool.black, return_inverse=True)
-    entries = np.tile([1.0, -1.0], len(keys)), np.column_stack(divmod(keys, n)).ravel()
+    keys, pair = np.unique(
+        2 * (pool.white * n + pool.black) + pool.colours_known, return_inverse=True
+    )
+    entries = np.tile([1.0, -1.0], len(keys)), np.column_stack(divmod(keys // 2, n)).ravel()
     design = sparse.csr_array((*entries, 2 * np.arange(len(keys) + 1)), shape=(len(keys), n + 1))
     games, points = np.array([np.bincount(pair), np.bincount(pair, pool.score)], float)
-    return Pairs(design, games, points)
+    return Pairs(design, keys % 2.0, games, points)
 
-# %% ../../../nbs/api/models/classical/bradley_terry.ipynb #8cf56b29
+# %% ../../../nbs/api/models/classical/bradley_terry.ipynb #1d2eea29
 def _newton_step(pairs: Pairs, rating: Floats, precision: float, advantage: float) -> Floats:
-    design, expected = pairs.design, expit(pairs.design @ rating + advantage)
+    design, expected = pairs.design, expit(pairs.design @ rating + advantage * pairs.coloured)
     gradient = design.T @ (pairs.points - pairs.games * expected) - precision * rating
     weight = pairs.games * expected * (1 - expected)
     hessian = LinearOperator(
@@ -55,7 +65,7 @@ def fit_bradley_terry(pairs: Pairs, spread: float, advantage: float, start: Floa
     rating, precision = start, max(spread, 1e-9) ** -2
 
     def loss(r: Floats) -> float:
-        gap = pairs.design @ r + advantage
+        gap = pairs.design @ r + advantage * pairs.coloured
         return pairs.games @ np.logaddexp(0, gap) - pairs.points @ gap + precision * r @ r / 2
 
     for _ in range(100):
@@ -67,14 +77,15 @@ def fit_bradley_terry(pairs: Pairs, spread: float, advantage: float, start: Floa
         rating = rating + step
     raise ConvergenceError("The Bradley-Terry ratings did not converge. Try a smaller spread.")
 
-# %% ../../../nbs/api/models/classical/bradley_terry.ipynb #8ddc96f0
+# %% ../../../nbs/api/models/classical/bradley_terry.ipynb #c37b1a39
 @dataclass(eq=False, kw_only=True)
 class BradleyTerry(TunedModel):
     """One strength a player, fitted to all games at once. A setting left at None is tuned."""
 
     spread: float | None = None  # the prior's standard deviation, in rating points
 
-    priors: ClassVar[dict[str, Hyperprior]] = {"spread": Hyperprior(200, 0.7, 5, 2000)}
+    priors: ClassVar[dict[str, Hyperprior]] = {"spread": Hyperprior(200, 0.5, 5, 2000)}
+    online: ClassVar[bool] = False
 
     def _rater(self, pool: Pool) -> Rater:
         pairs, rating = make_pairs(pool), np.zeros(len(pool.players) + 1)
@@ -83,8 +94,6 @@ class BradleyTerry(TunedModel):
             nonlocal rating  # each trial starts from the one before
             advantage = settings["white_advantage"] / ELO_PER_LOGIT
             rating = fit_bradley_terry(pairs, settings["spread"] / ELO_PER_LOGIT, advantage, rating)
-            return Rated(
-                rating, advantage, expit(rating[pool.white] - rating[pool.black] + advantage)
-            )
+            return fitted_at_once(pool, rating, advantage)
 
         return rate

@@ -17,7 +17,7 @@ from ...data.games import Floats, Ints
 from .online import DAMPING, GAIN, INFORMATION, LIMIT, Periods
 from .tuned import Rated
 
-# %% ../../../nbs/api/models/classical/glicko.ipynb #e82d3369
+# %% ../../../nbs/api/models/classical/glicko.ipynb #836af99a
 VARIANCE, DRIFT, LAST_PLAYED = range(3)
 
 
@@ -37,9 +37,9 @@ class Doubted(Rated):
         idle = np.fmax(month - last_played, 0)
         return np.minimum(variance + drift * idle, self.doubts[-1, VARIANCE])
 
-    def expected(self, white: Ints, black: Ints, month: Floats) -> Floats:
+    def expected(self, white: Ints, black: Ints, coloured: np.ndarray, month: Floats) -> Floats:
         variance = self._variance(white, month) + self._variance(black, month)
-        gap = self.rating[white] - self.rating[black] + self.advantage
+        gap = self.rating[white] - self.rating[black] + self.advantage * coloured
         return expit(gap / np.sqrt(1 + 3 * variance / pi**2))
 
     def deviation(self, month: float) -> Floats:

@@ -16,13 +16,14 @@ from numba import njit
 from ...data.games import DAYS_PER_MONTH, Floats, Ints
 from ...data.pool import Pool
 
-# %% ../../../nbs/api/models/classical/online.ipynb #ef093fcb
+# %% ../../../nbs/api/models/classical/online.ipynb #db088e48
 class Periods(NamedTuple):
     """Games and seats in order of period; period `t` runs from `first_*[t]` to `first_*[t + 1]`."""
 
     white: Ints
     black: Ints
     score: Floats
+    coloured: Floats  # 1 where White really had White, and 0 where that is unknown
     first_game: Ints
     first_seat: Ints
     player: Ints  # of each seat
@@ -30,18 +31,19 @@ class Periods(NamedTuple):
     month: Floats  # of each period
 
 
-def make_periods(pool: Pool, period: Ints | None = None) -> Periods:
-    """Group a pool's games by their step, or by another number that never falls."""
-    _, starts, period = np.unique(pool.step if period is None else period, True, True)
+def make_periods(pool: Pool) -> Periods:
+    """Group a pool's games by their time and round."""
+    _, starts, period = np.unique(pool.step, True, True)
     n = len(pool.players)
     sides = np.concatenate([period * n + pool.white, period * n + pool.black])
     seats, games = np.unique(sides, return_counts=True)
     first_seat = np.searchsorted(seats, np.arange(len(starts) + 1) * n)
     first_game, month = np.append(starts, len(pool)), pool.days[starts] / DAYS_PER_MONTH
     score = pool.score.copy()  # pandas' views are read-only, which numba would compile apart
-    return Periods(pool.white, pool.black, score, first_game, first_seat, seats % n, games, month)
+    columns = pool.white, pool.black, score, pool.colours_known.astype(float)
+    return Periods(*columns, first_game, first_seat, seats % n, games, month)
 
-# %% ../../../nbs/api/models/classical/online.ipynb #dd9201f2
+# %% ../../../nbs/api/models/classical/online.ipynb #60e52626
 RATING, DAMPING, SURPRISE, INFORMATION, GAIN, LIMIT = range(6)
 
 
@@ -59,14 +61,14 @@ def sum_period(periods: Periods, t: int, sheet: Floats, advantage: float) -> Non
         sheet[periods.player[seat], SURPRISE] = sheet[periods.player[seat], INFORMATION] = 0.0
     for game in range(periods.first_game[t], periods.first_game[t + 1]):
         white, black = periods.white[game], periods.black[game]
-        gap = sheet[white, RATING] - sheet[black, RATING] + advantage
+        gap = sheet[white, RATING] - sheet[black, RATING] + advantage * periods.coloured[game]
         for player, opponent, sign in ((white, black, 1.0), (black, white, -1.0)):
             g = sheet[opponent, DAMPING]
             e = 1 / (1 + exp(-g * gap))
             sheet[player, SURPRISE] += sign * g * (periods.score[game] - e)
             sheet[player, INFORMATION] += g * g * e * (1 - e)
 
-# %% ../../../nbs/api/models/classical/online.ipynb #66fef14c
+# %% ../../../nbs/api/models/classical/online.ipynb #e8062283
 MOST_INSTALMENTS = 40
 
 
@@ -92,4 +94,5 @@ def record(periods: Periods, t: int, sheet: Floats, advantage: float, played: Fl
     for game in range(periods.first_game[t], periods.first_game[t + 1]):
         white, black = periods.white[game], periods.black[game]
         g = (sheet[white, DAMPING] ** -2 + sheet[black, DAMPING] ** -2 - 1) ** -0.5
-        played[game] = 1 / (1 + exp(-g * (sheet[white, RATING] - sheet[black, RATING] + advantage)))
+        gap = sheet[white, RATING] - sheet[black, RATING] + advantage * periods.coloured[game]
+        played[game] = 1 / (1 + exp(-g * gap))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['INPUTS', 'node_input', 'find_device', 'Gnn']
 
-# %% ../../../nbs/api/models/graph/gnn.ipynb #2fea1c38
+# %% ../../../nbs/api/models/graph/gnn.ipynb #06b0bf53
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ from scipy.special import ndtri
 from torch import Tensor
 
 from ...data.errors import InputError, unknown_name
-from ...data.games import Floats
+from ...data.games import Floats, colours_known
 from ...data.pool import Pool, make_pool
 from ...evaluation.splits import held_out
 from .attention import LANES
@@ -57,7 +57,7 @@ def find_device(name: str) -> torch.device:
             f"The device {name!r} cannot be used here. Try 'auto' or 'cpu'."
         ) from error
 
-# %% ../../../nbs/api/models/graph/gnn.ipynb #b86e520e
+# %% ../../../nbs/api/models/graph/gnn.ipynb #e1ff5f4a
 @dataclass(eq=False, kw_only=True)
 class Gnn(NetworkModel):
     """Ratings from a graph neural network over one centrality."""
@@ -124,5 +124,7 @@ def _validation(games: pd.DataFrame, graph: Graph, training: RankLoss) -> RankLo
     known = (white >= 0) & (black >= 0)
     if not known.any():
         return training
-    score = games["score"].to_numpy()[known]
-    return rank_loss(white[known], black[known], score, np.ones(len(score)), training.gaps, 0)
+    score, coloured = games["score"].to_numpy()[known], colours_known(games)[known]
+    return rank_loss(
+        white[known], black[known], score, np.ones(len(score)), training.gaps, 0, coloured
+    )

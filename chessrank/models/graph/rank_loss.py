@@ -15,7 +15,7 @@ from scipy.special import expit
 
 from ...data.games import Floats, Ints
 
-# %% ../../../nbs/api/models/graph/rank_loss.ipynb #80a01815
+# %% ../../../nbs/api/models/graph/rank_loss.ipynb #e7f800a3
 PRIOR = 4.0
 
 
@@ -25,14 +25,18 @@ class RankLoss:
 
     white: Ints
     black: Ints
+    coloured: Floats  # 1 where White really had White, and 0 where that is unknown
     weight: Floats
     points: Floats
     gaps: LinearOperator
     penalty: float
 
+    def _lead(self, ratings: Floats, bias: float) -> Floats:
+        return ratings[self.white] - ratings[self.black] + bias * self.coloured
+
     def deviance(self, ratings: Floats, bias: float) -> float:
         """The games' part of the loss, for one unit of weight."""
-        lead = ratings[self.white] - ratings[self.black] + bias
+        lead = self._lead(ratings, bias)
         return float((self.weight @ np.logaddexp(0, lead) - self.points @ lead) / self.weight.sum())
 
     def pull(self, ratings: Floats) -> Floats:
@@ -42,22 +46,28 @@ class RankLoss:
 
     def gradient(self, ratings: Floats, bias: float) -> tuple[Floats, float]:
         """The gradient of the games' part, for the ratings and for the bias."""
-        error = self.weight * expit(ratings[self.white] - ratings[self.black] + bias) - self.points
+        error = self.weight * expit(self._lead(ratings, bias)) - self.points
         size = len(ratings)
         by_player = np.bincount(self.white, error, size) - np.bincount(self.black, error, size)
-        return by_player.astype(float, copy=False), float(error.sum())
+        return by_player.astype(float, copy=False), float((error * self.coloured).sum())
 
     def take(self, pairs: Ints) -> Self:
         """The loss of some of the pairs."""
-        columns = ["white", "black", "weight", "points"]
+        columns = ["white", "black", "coloured", "weight", "points"]
         return replace(self, **{name: getattr(self, name)[pairs] for name in columns})
 
-# %% ../../../nbs/api/models/graph/rank_loss.ipynb #36f87187
+# %% ../../../nbs/api/models/graph/rank_loss.ipynb #45c901de
 def rank_loss(
-    white: Ints, black: Ints, score: Floats, weight: Floats, gaps: LinearOperator, penalty: float
+    white: Ints,
+    black: Ints,
+    score: Floats,
+    weight: Floats,
+    gaps: LinearOperator,
+    penalty: float,
+    coloured: np.ndarray | bool = True,
 ) -> RankLoss:
     """The loss of some games, merged by pair."""
     size = gaps.shape[0]
-    pairs, pair = np.unique(white * size + black, return_inverse=True)
+    keys, pair = np.unique(2 * (white * size + black) + coloured, return_inverse=True)
     total, points = (np.bincount(pair, w).astype(float) for w in (weight, weight * score))
-    return RankLoss(pairs // size, pairs % size, total, points, gaps, penalty)
+    return RankLoss(keys // 2 // size, keys // 2 % size, keys % 2.0, total, points, gaps, penalty)
