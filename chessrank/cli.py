@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['INTERRUPTED', 'PIPE_CLOSED', 'main']
 
-# %% ../nbs/api/cli.ipynb #33248183
+# %% ../nbs/api/cli.ipynb #8bdab47b
 import io
 import json
 import logging
@@ -13,8 +13,9 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import chessrank
@@ -24,7 +25,7 @@ from .data.errors import ChessrankError
 if TYPE_CHECKING:
     import pandas as pd
 
-# %% ../nbs/api/cli.ipynb #d1bdda8f
+# %% ../nbs/api/cli.ipynb #7babdd17
 _log = logging.getLogger("chessrank")
 _ON_A_TERMINAL, _BESIDE_A_FILE = 50, 10
 
@@ -60,23 +61,28 @@ def _run_table(command: str, options: dict[str, Any]) -> None:
 
 
 def _run_check(options: dict[str, Any]) -> None:
-    from chessrank.data.check_text import alias_text, format_check
+    from chessrank.data.check_text import alias_text, duplicates_text, format_check
 
-    as_json, as_aliases = options.pop("json", False), options.pop("suggest_aliases", False)
-    found = chessrank.check(options.pop("games"), **options)
-    print(
-        json.dumps(found, indent=1)
-        if as_json
-        else (alias_text if as_aliases else format_check)(found)
-    )
+    views: dict[str, Callable[[Any], str]] = {"json": partial(json.dumps, indent=1)}
+    views |= {"suggest_aliases": alias_text, "duplicates": duplicates_text}
+    asked = [view for name, view in views.items() if options.pop(name, False)]
+    print([*asked, format_check][0](chessrank.check(options.pop("games"), **options)))
+
+
+def _run_update(options: dict[str, Any]) -> None:
+    from chessrank.commands.updating import update_fit
+
+    model, changes = update_fit(**options)
+    print(*map(_printable, changes.lines()), sep="\n")
+    print(f"Games in the fit: {len(model.pool_):,}. Players: {len(model.pool_.players):,}.")
 
 
 def _run(command: str, **options: Any) -> None:
     asked = options.keys() & {"pairings", "white", "black"}
     if command == "predict" and not asked and len(options["games"]) > 2:
         *options["games"], options["white"], options["black"] = options["games"]
-    if len(options["games"]) == 1:
-        options["games"] = options["games"][0]
+    if len(games := options.get("games", [])) < 2:
+        options["games"] = games[0] if games else None
     if "family" in options:
         options["families"] = options.pop("family")
     if command == "check":
@@ -86,8 +92,7 @@ def _run(command: str, **options: Any) -> None:
     elif command == "report":
         print(chessrank.report(**options))
     elif command == "update":
-        pool = chessrank.update(**options).pool_
-        print(f"Games in the fit: {len(pool):,}. Players: {len(pool.players):,}.")
+        _run_update(options)
     else:
         _run_table(command, options)
 

@@ -144,8 +144,8 @@ def test_a_one_game_match_is_the_forecast_of_that_game(table):
 
 def test_games_played_count_once_wherever_they_are_given(table, games):
     rows = [
-        ("2030-01-01", ANNA, BEN, "1-0", "Cup", 1),
-        ("2030-01-02", "Debut", ANNA, "0-1", "Cup", 2),
+        ("2020-01-01", ANNA, BEN, "1-0", "Cup", 1),
+        ("2020-01-02", "Debut", ANNA, "0-1", "Cup", 2),
     ]
     write("cup.csv", games.columns, *rows)
     apart = table("forecast", "games.csv", "--round-robin", "--played", "cup.csv")
@@ -358,7 +358,7 @@ def test_a_forecast_says_when_it_cannot_know_who_won_a_forfeit(run):
     assert list(odds.played) == [1, 1] and "1 forfeit with no winner" in odds.attrs["notes"][-1]
     run("rate", "cup.csv", "--save", "cup.chessrank")
     odds = chessrank.forecast("cup.chessrank", match=[], played_event="Cup", simulations=50)
-    assert "keeps no forfeits" in odds.attrs["notes"][-1]
+    assert "1 forfeit with no winner" in odds.attrs["notes"][-1]
 
 
 def test_an_event_may_open_with_a_forfeit_by_a_newcomer():

@@ -12,11 +12,12 @@ import pandas as pd
 import pytest
 
 from chessrank.data import datasets
+from chessrank.data.additions import add_games
 from chessrank.data.check import check_games
 from chessrank.data.check_text import alias_text, format_check
 from chessrank.data.errors import InputError
 from chessrank.data.loading import load_games, read_games
-from chessrank.data.pairings import add_games, load_pairings
+from chessrank.data.pairings import load_pairings
 from chessrank.data.provenance import Provenance, provenance_of
 
 
@@ -309,18 +310,18 @@ def test_adding_games_keeps_names_and_counts_each_game_once():
     new = table(("A. Lee", "BO"), ("A. Lee", "BO"), ("Lee, Ann", "Cy"), ("Cy", "Bo"), ("Cy", "Bo"))
     new = new.assign(white_fide_id=[100001, 100001, 100002, 0, 0], variant=["", "", "", "960", ""])
     new.loc[4, "date"] = ""
-    added = add_games(games, new)
+    added, reading = add_games(games, new)
     assert list(added.games.white) == ["Lee, Ann", "Lee, Ann", "Lee, Ann (100002)", "Cy"]
-    assert added.skipped == {"variant": 1, "duplicate": 1} and set(added.games.black) == {
-        "Bo",
-        "Cy",
-    }
-    pd.testing.assert_frame_equal(add_games(added.games, new).games, added.games)
+    assert reading.skipped == {"variant": 1} and (added.added, added.known) == (3, 1)
+    assert set(added.games.black) == {"Bo", "Cy"}
+    pd.testing.assert_frame_equal(add_games(added.games, new)[0].games, added.games)
 
 
 def test_adding_the_rest_gives_all_the_games():
     games = load_games("demo:600")
-    pd.testing.assert_frame_equal(add_games(games[:400], games[300:]).games, games)
+    pd.testing.assert_frame_equal(
+        add_games(games[:400], games[300:])[0].games.drop(columns="source_file"), games
+    )
 
 
 def test_the_check(tmp_path):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['check', 'fit', 'rate', 'report', 'backtest']
 
-# %% ../../nbs/api/commands/api.ipynb #009251ef
+# %% ../../nbs/api/commands/api.ipynb #152e1faa
 import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ import pandas as pd
 
 from .fitting import engine_families, model_name
 from .inputs import Inputs, fitted, open_inputs, saved_path, typed_names
-from .updating import check_fit_target
+from .targets import check_out, check_save
 from ..data.atomic import check_target
 from ..data.counts import counted
 from ..data.errors import InputError
@@ -25,10 +25,10 @@ from ..data.sources import Source
 from ..evaluation.model import Model
 from ..models.registry import DEFAULT_MODEL, make_model
 from ..models.store import save_fit
-from ..reporting.output import check_table_target, write_table
+from ..reporting.output import write_table
 from ..reporting.rating_list import ListOptions, rating_list
 
-# %% ../../nbs/api/commands/api.ipynb #bb2eb301
+# %% ../../nbs/api/commands/api.ipynb #012dfcec
 _log = logging.getLogger("chessrank")
 
 
@@ -44,8 +44,7 @@ def check(games: Source | Model, **options: Any) -> dict[str, Any]:
 def fit(games: Source | Model, *, save: str | Path | None = None, **options: Any) -> Model:
     """A fitted model, which the other functions take in place of games."""
     inputs = open_inputs(games, kept=True, **options)
-    if save:
-        check_fit_target(save, inputs)
+    check_save(save, inputs)
     model = fitted(inputs)
     if save:
         save_fit(model, save)
@@ -82,7 +81,7 @@ def _list(model: Model, inputs: Inputs, listing: ListOptions) -> pd.DataFrame:
     table.attrs["notes"] += [*inputs.notes, f"Model: {model_name(model)}."]
     return table
 
-# %% ../../nbs/api/commands/api.ipynb #f30bfab9
+# %% ../../nbs/api/commands/api.ipynb #5386e565
 def rate(
     games: Source | Model,
     *,
@@ -97,12 +96,10 @@ def rate(
     `latest`. `save` keeps the fit in a file.
     """
     inputs, listing = _open_list(games, as_of, options, kept=bool(save))
-    if out:
-        check_table_target(out, inputs.paths)
-    if save:
-        if out and check_target(out) == check_target(save):
-            raise InputError(f"The list and the fit cannot both be written to {out}.")
-        check_fit_target(save, inputs)
+    check_out(out, inputs)
+    if out and save and check_target(out) == check_target(save):
+        raise InputError(f"The list and the fit cannot both be written to {out}.")
+    check_save(save, inputs)
     model = fitted(inputs)
     if save:
         save_fit(model, save)
@@ -137,7 +134,7 @@ def report(
     _log.info("Writing the report on %s", counted(len(table), "player"))
     return write_report(model, table, accuracy, title, out)
 
-# %% ../../nbs/api/commands/api.ipynb #6f602b3e
+# %% ../../nbs/api/commands/api.ipynb #67a740c2
 def backtest(
     games: Source | Model,
     *,
@@ -161,8 +158,7 @@ def backtest(
     if not isinstance(models, Mapping):
         models = {name: make_model(name, seed=seed) for name in models}
     inputs, view = open_inputs(games, **options), "pairings" if use_pairings else "history"
-    if out:
-        check_table_target(out, inputs.paths)
+    check_out(out, inputs)
     result = run_backtest(inputs.games, models, folds, months, view, reference, scheduler)
     table, windows = result.table.assign(view=view), result.folds
     kind = "simulated game" if provenance_of(inputs.games).simulated else "game"

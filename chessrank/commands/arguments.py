@@ -65,15 +65,18 @@ class _ModelNames:
 
 _SWITCH: dict[str, Any] = {"action": "store_true"}
 
-# %% ../../nbs/api/commands/arguments.ipynb #e02251b3
+# %% ../../nbs/api/commands/arguments.ipynb #57486666
 def _reading(parser: ArgumentParser) -> None:
     games = "files, a folder, - for standard input, a saved fit, demo or kaggle2010"
-    parser.add_argument("games", nargs="+", metavar="GAMES", help=games)
+    count = "*" if parser.prog.endswith("update") else "+"
+    parser.add_argument("games", nargs=count, metavar="GAMES", help=games)
     parser.add_argument("-q", "--quiet", **_SWITCH, help="print no progress messages")
     add = parser.add_argument_group("reading games").add_argument
     for option in fields(ReadOptions):
         flag, about = "--" + option.name.replace("_", "-"), dict(option.metadata)
-        if option.default is False:
+        if option.name == "event_speeds":
+            add("--event-speed", action="append", dest=option.name, **about)
+        elif option.default is False:
             add(flag, **_SWITCH, help=about["help"])
         else:
             add(flag, action="append" if option.default == () else "store", **about)
@@ -109,7 +112,7 @@ def _out(parser: ArgumentParser) -> None:
     formats = "write .csv, .tsv, .json, .xlsx or .parquet; - prints CSV"
     parser.add_argument("-o", "--out", metavar="FILE", help=formats)
 
-# %% ../../nbs/api/commands/arguments.ipynb #20d6d9c9
+# %% ../../nbs/api/commands/arguments.ipynb #d8d0b6cb
 _USE_PAIRINGS = "also learn from who meets whom: fair only for a schedule fixed in advance"
 _SCHEDULER = "run on the Dask cluster at this address"
 
@@ -151,11 +154,17 @@ def _report(parser: ArgumentParser) -> None:
 def _update(parser: ArgumentParser) -> None:
     parser.add_argument("fit", metavar="FIT", help="a fit from rate --save")
     parser.add_argument("--save", metavar="FILE", help="write the new fit here, and not over FIT")
+    parser.add_argument("--remove", metavar="FILE", help="take out the games in this file")
+    word = parser.add_mutually_exclusive_group().add_argument
+    word("--new", **_SWITCH, help="add every game, even if it looks like one that the fit has")
+    again = "GAMES are earlier sheets again: replace their games, and take out those they have lost"
+    word("--corrected", **_SWITCH, help=again)
 
-# %% ../../nbs/api/commands/arguments.ipynb #97c2f628
+# %% ../../nbs/api/commands/arguments.ipynb #a59104d8
 def _check(parser: ArgumentParser) -> None:
     parser.add_argument("--json", **_SWITCH, help="print JSON")
     parser.add_argument("--suggest-aliases", **_SWITCH, help="print suggestions as an alias file")
+    parser.add_argument("--duplicates", **_SWITCH, help="list every copy left out, with its twin")
 
 
 def _backtest(parser: ArgumentParser) -> None:
@@ -184,12 +193,12 @@ COMMANDS = {
     "predict": ("give win, draw and loss chances for games", [_predict, _out, _fitting]),
     "forecast": ("give odds for a match, round robin or knockout", [_forecast, _out, _fitting]),
     "report": ("write a site to browse the ratings", [_report, _listing, _fitting]),
-    "update": ("add games to a saved fit", [_update]),
+    "update": ("add, correct or remove games in a saved fit", [_update]),
     "check": ("say what is in the games, and what is wrong with them", [_check]),
     "backtest": ("compare models' forecasts, walking forward in time", [_backtest, _out]),
     "study": ("run the study's notebooks on the games", [_study]),
 }
-_OPERANDS = {"update": "FIT GAMES...", "predict": "GAMES... [WHITE BLACK]"}
+_OPERANDS = {"update": "FIT [GAMES...]", "predict": "GAMES... [WHITE BLACK]"}
 
 # %% ../../nbs/api/commands/arguments.ipynb #3dfbd38b
 def make_parser() -> ArgumentParser:

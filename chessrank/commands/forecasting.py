@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['predict', 'forecast']
 
-# %% ../../nbs/api/commands/forecasting.ipynb #b3c212a5
+# %% ../../nbs/api/commands/forecasting.ipynb #72d30f91
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,21 +14,25 @@ from typing import Any
 import pandas as pd
 
 from .inputs import Inputs, fitted, open_inputs, typed_names
-from .updating import with_more_games
+from .targets import check_out
+from .updating import with_changes
+from ..data.additions import add_games
 from ..data.counts import counted
 from ..data.errors import InputError, unknown_name
-from ..data.loading import read_games
-from ..data.pairings import forfeits_of, read_pairings
+from ..data.loading import Reading, read_games
+from ..data.options import LAYOUT
+from ..data.pairings import read_pairings
 from ..data.provenance import provenance_of
 from ..data.sources import Source
+from ..data.unplayed import unplayed_of
 from ..evaluation.model import Model
 from ..events import odds
 from ..events.field import Field
-from ..reporting.output import check_table_target, write_table
+from ..reporting.output import write_table
 from ..reporting.predictions import kaggle_submission, predictions
 from ..reporting.rating_list import pool_groups
 
-# %% ../../nbs/api/commands/forecasting.ipynb #1e18ca33
+# %% ../../nbs/api/commands/forecasting.ipynb #c3343fb8
 def _finish(
     table: pd.DataFrame, notes: list[str], inputs: Inputs, out: str | Path | None
 ) -> pd.DataFrame:
@@ -39,20 +43,16 @@ def _finish(
     return table
 
 
-def _pairings(
-    inputs: Inputs, source: Source | None, names: list[str | None]
-) -> tuple[pd.DataFrame, list[Path]]:
-    """The pairings asked about, and the files that they came from."""
+def _pairings(inputs: Inputs, source: Source | None, names: list[str | None]) -> Reading:
     typed = [name for name in names if name is not None]
     if source is not None and not typed:
-        reading = read_pairings(source, inputs.games, **inputs.reading)
-        return reading.games, reading.paths
+        return read_pairings(source, inputs.games, **inputs.reading)
     if source is not None or len(typed) < 2:
         raise InputError("Give either pairings, or both white and black.")
     white, black = typed_names(inputs, typed)
     if white == black:
         raise InputError(f"{white!r} cannot play both colours.")
-    return pd.DataFrame({"white": [white], "black": [black]}), []
+    return Reading(pd.DataFrame({"white": [white], "black": [black]}))
 
 
 def predict(
@@ -72,24 +72,30 @@ def predict(
     submission to the 2010 contest.
     """
     inputs = open_inputs(games, **options)
-    asked, paths = _pairings(inputs, pairings, [white, black])
-    if out:
-        check_table_target(out, inputs.paths + paths)
+    reading = _pairings(inputs, pairings, [white, black])
+    check_out(out, _having_read(inputs, reading))
+    asked = reading.games
     table = predictions(fitted(inputs, asked if use_pairings else None), asked)
     return _finish(kaggle_submission(table) if kaggle else table, table.attrs["notes"], inputs, out)
 
-# %% ../../nbs/api/commands/forecasting.ipynb #409572d0
+# %% ../../nbs/api/commands/forecasting.ipynb #26192071
 def _players(games: pd.DataFrame) -> list[str]:
     return list(pd.unique(games[["white", "black"]].to_numpy().ravel()))
 
 
+def _having_read(inputs: Inputs, reading: Reading) -> Inputs:
+    paths, passed_over = inputs.paths + reading.paths, inputs.passed_over + reading.passed_over
+    return replace(inputs, paths=paths, passed_over=passed_over)
+
+
 def _played_from_file(inputs: Inputs, source: Source) -> tuple[Inputs, pd.DataFrame]:
     """The inputs with a file's games among them, and those games and its forfeits."""
-    reading = read_games(source, **inputs.reading)
-    played, forfeits = reading.games, forfeits_of(reading, **inputs.reading)
-    inputs = replace(inputs, paths=inputs.paths + reading.paths)
+    reading = read_games(source, fingerprints="fingerprint" in inputs.games, **inputs.reading)
+    played, forfeits = reading.games, unplayed_of(reading, **inputs.reading).dropna(subset="black")
+    inputs = _having_read(inputs, reading)
     if len(played):
-        inputs = with_more_games(inputs, played)
+        options = {name: value for name, value in inputs.reading.items() if name not in LAYOUT}
+        inputs = with_changes(inputs, add_games(inputs.games, played, "uncorrected", **options)[0])
     played = pd.concat([played, forfeits], ignore_index=True)
     names = sorted(_players(played))
     spelling = dict(zip(names, typed_names(inputs, names, _players(forfeits)), strict=True))
@@ -100,7 +106,8 @@ def _played_from_file(inputs: Inputs, source: Source) -> tuple[Inputs, pd.DataFr
 
 def _played_in_event(inputs: Inputs, name: str) -> pd.DataFrame:
     """The games of the event with this name, or of the only one with this text in its name."""
-    tables = [inputs.games, inputs.forfeits()] if inputs.forfeits else [inputs.games]
+    unplayed = inputs.unplayed()
+    tables = [inputs.games, *([] if unplayed is None else [unplayed.dropna(subset="black")])]
     columns = ["event", "white", "black", "score", "black_score"]
     games = pd.concat([table.filter(columns) for table in tables], ignore_index=True)
     events = list(games["event"].dropna().unique()) if "event" in games else []
@@ -117,7 +124,7 @@ def _played_in_event(inputs: Inputs, name: str) -> pd.DataFrame:
 def _forfeit_notes(so_far: pd.DataFrame) -> list[str]:
     if "black_score" not in so_far:
         return [
-            "A fit keeps no forfeits, so any in this event is simulated as still to be played. "
+            "This fit keeps no forfeits, so any in this event is simulated as still to be played. "
             "For their points to stand, give the event's file with --played."
         ]
     notes = []
@@ -130,7 +137,7 @@ def _forfeit_notes(so_far: pd.DataFrame) -> list[str]:
         )
     return notes
 
-# %% ../../nbs/api/commands/forecasting.ipynb #90569e1c
+# %% ../../nbs/api/commands/forecasting.ipynb #642726c1
 _LENGTHS = {"match": 12, "round_robin": 1, "knockout": 2}
 
 
@@ -182,8 +189,7 @@ def forecast(
         players = entered
     if not players and so_far is None:
         raise InputError("Name the players, or give the event's games so far with --played.")
-    if out:
-        check_table_target(out, inputs.paths)
+    check_out(out, inputs)
     length = _LENGTHS[kind] if length is None else length
     model = fitted(inputs)
     field = Field.from_model(model, players)

@@ -42,10 +42,10 @@ def time_columns(rows: Rows, time: Floats) -> pd.DataFrame:
         frame["date_precision"] = pd.Categorical.from_codes(rows.numbers["precision"], PRECISIONS)
     return frame
 
-# %% ../../nbs/api/data/assembly.ipynb #764dfad3
+# %% ../../nbs/api/data/assembly.ipynb #a11e6a4d
 COLUMNS = ["time", "white", "black", "score", "date_precision", "event", "round", "white_elo"]
 COLUMNS += ["black_elo", "white_fide_id", "black_fide_id", "time_control", "speed", "variant"]
-COLUMNS += ["colours_known"]
+COLUMNS += ["white_id", "black_id", "game_id", "colours_known"]
 
 
 def as_frame(rows: Rows, time: Floats, ratings: bool = True) -> pd.DataFrame:
@@ -57,8 +57,9 @@ def as_frame(rows: Rows, time: Floats, ratings: bool = True) -> pd.DataFrame:
     for names in (["round"], ["white_elo", "black_elo"] if ratings else []):
         if any(not np.isnan(numbers[name]).all() for name in names):
             columns |= {name: numbers[name] for name in names}
-    for names in (["event"], ["white_fide_id", "black_fide_id"], ["time_control"], ["variant"]):
-        if any(
+    ids = ["white_fide_id", "black_fide_id"], ["white_id", "black_id"], ["game_id"]
+    for names in (["event"], ["time_control"], ["variant"], *ids):
+        if names[0] in text and any(
             not set(text[name].values[:2].to_pylist()) <= {"", STANDARD * (name == "variant")}
             for name in names
         ):

@@ -5,20 +5,20 @@
 # %% auto #0
 __all__ = ['Findings', 'LISTED', 'FLOOR', 'HUMAN_CEILING', 'CEILING', 'FAR', 'findings_of', 'check_games']
 
-# %% ../../nbs/api/data/check.ipynb #c415b173
+# %% ../../nbs/api/data/check.ipynb #9fa0233e
 import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .games import is_dated, months
+from .games import colours_known, games_in_words, is_dated, months
 from .groups import find_groups
 from .loading import Reading, assemble
 from .options import SPEEDS, read_options
 from .players.suggestions import suggest_merges
 from .provenance import provenance_of
-from .sources import Source, gather_source
+from .sources import Origin, Source, gather_source
 
 # %% ../../nbs/api/data/check.ipynb #4dc7d315
 Findings = dict[str, Any]
@@ -135,12 +135,53 @@ def _groups(codes: np.ndarray, players: pd.Index) -> Findings:
         "barely_linked_groups": described(group),
     }
 
-# %% ../../nbs/api/data/check.ipynb #0e21ddb6
+# %% ../../nbs/api/data/check.ipynb #d35f8b7d
+def _files(origins: list[Origin]) -> list[Findings]:
+    return [
+        {
+            "name": origin.name,
+            "format": origin.format,
+            "encoding": origin.encoding,
+            "columns": [
+                {"heading": use.heading, "role": use.role or "unused"} for use in origin.uses
+            ],
+        }
+        for origin in origins
+    ]
+
+
+def _duplicates(copies: pd.DataFrame) -> list[Findings]:
+    found = (
+        zip(games_in_words(copies), copies["place"], copies["twin"], strict=True)
+        if len(copies)
+        else []
+    )
+    return [{"game": game, "place": place, "twin": twin} for game, place, twin in found]
+
+
+def _identical(games: pd.DataFrame) -> int:
+    if "fingerprint" not in games:
+        return 0
+    moves = games[["white", "black", "fingerprint"]].dropna()
+    return int(moves.duplicated(keep=False).sum())
+
+
+def _identical_notes(count: int) -> list[str]:
+    note = (
+        f"{count:,} games have the same moves as another between the same players. They are all "
+        "rated, so intervals are narrower than they should be."
+    )
+    return [note] if count else []
+
+# %% ../../nbs/api/data/check.ipynb #e8b92942
 def findings_of(reading: Reading) -> Findings:
     """Everything that `chessrank check` reports about games already read."""
     games, record = reading.games, provenance_of(reading.games)
     codes, players = pd.factorize(pd.concat([games["white"], games["black"]]), sort=True)
-    speeds = _counts(games["speed"])
+    speeds, identical = (
+        _counts(games.get("speed", pd.Series("unknown", games.index))),
+        _identical(games),
+    )
     return {
         "label": record.label or "games",
         "simulated": record.simulated,
@@ -150,7 +191,13 @@ def findings_of(reading: Reading) -> Findings:
         "draws": int((games["score"] == 0.5).sum()),
         "black_wins": int((games["score"] == 0).sum()),
         "skipped": reading.skipped,
-        "merges": reading.merges,
+        "duplicates": _duplicates(reading.duplicates),
+        "files": _files(reading.origins),
+        "casual": reading.marked.get("casual", 0),
+        "abnormal": reading.marked.get("abnormal", 0),
+        "identical_moves": identical,
+        "colours_unknown": int((~colours_known(games)).sum()),
+        "merges": record.merges,
         "suggested_merges": {} if record.simulated else suggest_merges(games),
         **_coverage(games),
         "speeds": {speed: speeds.get(speed, 0) for speed in SPEEDS},
@@ -158,11 +205,11 @@ def findings_of(reading: Reading) -> Findings:
         "official_ratings": _ratings(games, codes, players),
         "odd_events": _odd_events(games),
         **_groups(codes, players),
-        "notes": reading.notes,
+        "notes": reading.notes + _identical_notes(identical),
     }
 
 
 def check_games(source: Source, **options: Any) -> Findings:
     """Read games and describe them. It is no error if there are none to rate."""
     chosen = read_options(**options)
-    return findings_of(assemble(gather_source(source, chosen), chosen))
+    return findings_of(assemble(gather_source(source, chosen, fingerprints=True), chosen))

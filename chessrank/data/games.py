@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['Floats', 'Ints', 'DAYS_PER_MONTH', 'LOWEST_OFFICIAL', 'HIGHEST_OFFICIAL', 'as_games', 'colours_known',
-           'with_sides_swapped', 'official_ratings', 'is_dated', 'days', 'time_from_days', 'months', 'recency_weight']
+           'with_sides_swapped', 'official_ratings', 'is_dated', 'is_undated', 'days', 'time_from_days', 'months',
+           'recency_weight', 'games_in_words']
 
 # %% ../../nbs/api/data/games.ipynb #a686c05a
 import numpy as np
@@ -53,7 +54,7 @@ def as_games(frame: pd.DataFrame, results: bool = True) -> pd.DataFrame:
     _refuse(games["white"] == games["black"], "a player meets themself")
     return games
 
-# %% ../../nbs/api/data/games.ipynb #d2e1fd48
+# %% ../../nbs/api/data/games.ipynb #daaa654b
 def colours_known(games: pd.DataFrame) -> NDArray[np.bool_]:
     """In which games or pairings `white` really has White: all, unless the table says otherwise."""
     if "colours_known" not in games:
@@ -62,14 +63,15 @@ def colours_known(games: pd.DataFrame) -> NDArray[np.bool_]:
 
 
 def with_sides_swapped(games: pd.DataFrame, rows: NDArray[np.bool_]) -> pd.DataFrame:
-    """The same games, some of them written from the other player's side."""
+    """The same finished games, some of them written from the other player's side."""
     if not rows.any():
         return games
     swapped = {"score": games["score"].mask(rows, 1 - games["score"])}
-    for white in games.filter(regex="^white(_|$)"):
-        if (black := str(white).replace("white", "black", 1)) in games:
-            swapped[str(white)] = games[white].mask(rows, games[black])
-            swapped[black] = games[black].mask(rows, games[white])
+    for suffix in ("", "_elo", "_fide_id", "_id"):
+        sides = [f"white{suffix}", f"black{suffix}"]
+        if stated := [side for side in sides if side in games]:
+            white, black = (games.get(side, games[stated[0]].where(rows & False)) for side in sides)
+            swapped |= {sides[0]: white.mask(rows, black), sides[1]: black.mask(rows, white)}
     return games.assign(**swapped)
 
 # %% ../../nbs/api/data/games.ipynb #904143bb
@@ -82,10 +84,16 @@ def official_ratings(games: pd.DataFrame) -> Floats:
     both = np.array([games.get(side, missing) for side in ("white_elo", "black_elo")], float)
     return np.where((both >= LOWEST_OFFICIAL) & (both <= HIGHEST_OFFICIAL), both, np.nan)
 
-# %% ../../nbs/api/data/games.ipynb #4243769e
+# %% ../../nbs/api/data/games.ipynb #1268668e
 def is_dated(time: pd.Series) -> bool:
     """Whether the times are dates, not period numbers."""
     return not pd.api.types.is_numeric_dtype(time)
+
+
+def is_undated(games: pd.DataFrame) -> bool:
+    """Whether no game has a date or a period of its own."""
+    precision = games.get("date_precision")
+    return precision is not None and not is_dated(games["time"]) and (precision == "none").all()
 
 
 def days(time: pd.Series) -> Floats:
@@ -113,3 +121,18 @@ def recency_weight(month: Ints, gamma: float = 2.0) -> Floats:
     """A weight in (0, 1] for each game, 1 in the latest month."""
     elapsed = 1.0 + month - month.min()
     return (elapsed / elapsed.max()) ** gamma
+
+# %% ../../nbs/api/data/games.ipynb #e330f10e
+_RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
+
+
+def games_in_words(games: pd.DataFrame) -> list[str]:
+    """Games as in "2024-01-31 Ann Lee - Bo Berg 1-0"."""
+    time = games["time"]
+    when = time.dt.strftime("%Y-%m-%d ") if is_dated(time) else "period " + time.astype("str") + " "
+    if "date_precision" in games:
+        lengths = games["date_precision"].astype("str").map({"month": 7, "year": 4, "none": 0})
+        cut = zip(when, lengths.fillna(-1).astype(int), strict=True)
+        when = pd.Series([f"{text[:n]} ".lstrip() for text, n in cut], games.index, "str")
+    result = games["score"].map(_RESULTS).astype("str")
+    return list(when + games["white"] + " - " + games["black"] + " " + result)

@@ -13,7 +13,7 @@ from typing import Any
 
 import pandas as pd
 
-# %% ../../nbs/api/data/provenance.ipynb #c260e7e0
+# %% ../../nbs/api/data/provenance.ipynb #57107526
 @dataclass(frozen=True)
 class Provenance:
     """The facts about a games table that are not in its rows."""
@@ -26,6 +26,7 @@ class Provenance:
     merges: dict[str, list[str]] = field(default_factory=dict)  # each player's spellings
     apart: list[list[str]] = field(default_factory=list)  # pairs of alike names that are two people
     filters: dict[str, Any] = field(default_factory=dict)  # reading options that updates keep to
+    layouts: dict[str, dict[str, Any]] = field(default_factory=dict)  # reading options by file name
     families: dict[str, str] = field(default_factory=dict)  # patterns that name engine families
     unplayed: dict[str, list[Any]] = field(default_factory=dict)  # forfeits and byes, by column
 

@@ -1,0 +1,203 @@
+"""A game counts once, and a real repeat is never lost."""
+
+import json
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import chessrank
+from chessrank.cli import main
+from chessrank.data.loading import read_games
+from chessrank.data.pool import make_pool
+
+NAMES = dict(
+    zip(
+        "ABCDEFGHIJKL",
+        ["Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ida", "Jo", "Kai", "Lu"],
+        strict=True,
+    )
+)
+RESULTS = {"+": "1-0", "=": "1/2", "-": "0-1"}
+
+
+def sheet(games, **columns):
+    """Games written as "AB+ CD=", for Ann beats Bo and Cy draws with Di."""
+    rows = [(NAMES[a], NAMES[b], RESULTS[mark]) for a, b, mark in games.split()]
+    return pd.DataFrame(rows, columns=["white", "black", "result"]).assign(**columns)
+
+
+def weeks(seed, players, boards, count=30):
+    """Undated evenings of a club in which the stronger player usually wins."""
+    rng, letters = random.Random(seed), list(NAMES)[:players]
+    pairs = [[rng.sample(letters, 2) for _ in range(boards)] for _ in range(count)]
+    mark = {True: "+++=-", False: "---=+"}
+    return [sheet(" ".join(a + b + rng.choice(mark[a < b]) for a, b in week)) for week in pairs]
+
+
+def count(*sheets):
+    return len(read_games(list(sheets)).games)
+
+
+@pytest.mark.parametrize("players, boards", [(2, 12), (4, 6), (8, 4), (12, 20)])
+@pytest.mark.parametrize("seed", range(3))
+def test_undated_weeks_lose_no_game_and_their_season_adds_none(players, boards, seed):
+    files = [week.assign(event="Ladder") for week in weeks(seed, players, boards)]
+    season = pd.concat(files)
+    assert count(*files) == len(season)
+    assert count(*files, files[3], files[7]) == len(season)
+    assert count(season[:40], season[:80], season[60:]) == len(season)
+    assert count(season, season.sample(frac=1, random_state=0)) == len(season)
+
+
+def test_a_season_repeats_its_weeks_in_either_order():
+    files = weeks(0, players=10, boards=5, count=12)
+    assert count(*files, pd.concat(files)) == count(pd.concat(files), *files) == 60
+
+
+DAY = {"date": "2024-06-01"}
+ROUNDS = DAY | {"round": [1, 1, 2, 2, 3, 3]}
+SWISS, OTHER_SWISS = "AB+ CD+ AC+ BD= DA- CB+", "AB+ CD+ AD= BC= CA- DB+"
+
+
+@pytest.mark.parametrize(
+    "one, other, games",
+    [
+        (sheet("AB+ CD+", event="Ladder"), sheet("AB+ DC+", event="Ladder"), 4),
+        (sheet("AB+"), sheet("AB+"), 2),
+        (
+            sheet("AB+", **DAY, event="Morning", round=1),
+            sheet("AB+", **DAY, event="Cup", round=1),
+            2,
+        ),
+        (sheet("AB+ CD+", **DAY, event="Open A"), sheet("AB+ CD+", **DAY, event="Open B"), 4),
+        (sheet(SWISS, **ROUNDS), sheet(OTHER_SWISS, **ROUNDS), 12),
+        (sheet(SWISS, **ROUNDS, event="Blitz"), sheet(OTHER_SWISS, **ROUNDS, event="Blitz"), 12),
+        (sheet("AB+ CD= EF-", **DAY), sheet("AB+ CE+ DF=", **DAY), 6),
+        (sheet("AB+ BA= AB= BA- AB-", **DAY), sheet("AB= BA- AB+ BA+ AB-", **DAY), 10),
+        # and those that are copies
+        (sheet("AB+", **DAY), sheet("AB+", **DAY), 1),
+        (sheet(SWISS, **ROUNDS, event="Open"), sheet(SWISS, **ROUNDS, event="Club ch"), 6),
+        (sheet(SWISS, **ROUNDS, event="Open"), sheet(SWISS)[::-1].assign(event="Open 2024"), 6),
+        (sheet("AB+ CD= EF- GH+", **DAY), sheet("EF- GH+ IJ= KL+", **DAY), 6),
+        (sheet("AB+ CA= AD-", **DAY), sheet("BC+ AB+ DB=", **DAY), 5),
+        (
+            sheet("AB+ CD=", date=["2024-06-01", "2024-06-08"]),
+            sheet("CD= AB+", date=["2024-06-08", "2024-06-15"]),
+            3,
+        ),
+        (
+            sheet(SWISS, date=[""] + ["2024-06-01"] * 5),
+            sheet(SWISS, date=[""] + ["2024-06-01"] * 5),
+            6,
+        ),
+    ],
+)
+def test_two_files_are_judged_as_wholes(one, other, games):
+    assert count(one, other) == count(other, one) == games
+
+
+def test_files_that_are_alike_without_proof_are_named():
+    reading = read_games([sheet("AB+ CD+", **DAY), sheet("AB+ DC+", **DAY)])
+    assert len(reading.games) == 4 and "too few to show" in reading.notes[0]
+
+
+def lichess(tmp_path, name, *ids, **more):
+    sides = {side: {"user": {"name": side}} for side in ("white", "black")}
+    game = {"createdAt": 1740000900000, "status": "mate", "winner": "white", "players": sides}
+    (tmp_path / name).write_text("\n".join(json.dumps({"id": id_} | game | more) for id_ in ids))
+    return tmp_path / name
+
+
+def test_a_sites_id_names_one_game(tmp_path, capsys):
+    one = lichess(tmp_path, "a.ndjson", *["aaaa0001"] * 3, "aaaa0002")
+    other = lichess(tmp_path, "b.ndjson", "aaaa0003", "aaaa0002")
+    assert read_games(one).skipped == {"duplicate": 2} and count(one, other) == 3
+    assert chessrank.check([one, other])["duplicates"][-1] == {
+        "game": "2025-02-19 white - black 1-0",
+        "place": f"{other}, game 2",
+        "twin": f"{one}, game 4",
+    }
+    assert main(["check", str(one), str(other), "--duplicates"]) == 0
+    assert capsys.readouterr().out.count(" repeats ") == 3
+
+
+def test_casual_games_are_counted_and_filtered(tmp_path):
+    files = [
+        lichess(tmp_path, "a.ndjson", "aaaa0001"),
+        lichess(tmp_path, "b.ndjson", "aaaa0002", rated=False),
+    ]
+    assert chessrank.check(files)["casual"] == 1
+    assert chessrank.check(files, exclude_casual=True)["skipped"] == {"filter": 1}
+
+
+def pgn(path, *games, black="Wren 2"):
+    tags = f'[White "Wren 1"]\n[Black "{black}"]\n[Result "1-0"]\n'
+    path.write_text("".join(f"{tags}{game} 1-0\n\n" for game in games))
+    return path
+
+
+def test_engine_games_that_crash_repeat_or_share_a_name(tmp_path):
+    crash = '[Termination "stalled connection"]\n\n1. d4 d5'
+    run = pgn(tmp_path / "run.pgn", "\n1. e4 e5", "\n1. e4 {book} e5", "\n1. e4 c5", crash)
+    found = chessrank.check(run)
+    assert (found["games"], found["abnormal"], found["identical_moves"]) == (4, 1, 2)
+    assert "2 games have the same moves" in found["notes"][-1]
+    assert chessrank.check(run, exclude_abnormal=True)["games"] == 3
+    with pytest.raises(chessrank.InputError, match="both sides have one name, such as 'Wren 1'"):
+        chessrank.rate(pgn(run, "\n1. e4 e5", black="Wren 1"))
+
+
+def season(first="2014-01-07", size=60):
+    dates = np.datetime64(first) + 7 * (np.arange(size) // 4)
+    return pd.concat(weeks(0, 8, 4, size // 4), ignore_index=True).assign(date=dates.astype(str))
+
+
+@pytest.mark.parametrize("year", ["2141", "2041", "2024", "2015", "2004", "1914"])
+@pytest.mark.parametrize("rows", [[20, 21], [5, 44], [32, 33, 34, 35]])
+@pytest.mark.parametrize("step", [1, -1])
+def test_mistyped_years_are_left_out_and_named(year, rows, step):
+    games = season()
+    games.loc[rows, "date"] = year + games.date[rows].str[4:]
+    reading = read_games(games[::step])
+    assert reading.skipped == {"year": len(rows)} and set(reading.games.time.dt.year) == {2014}
+    assert f"row {rows[0] + 1 if step == 1 else 60 - rows[0]} ({year}-" in reading.notes[0]
+
+
+def test_a_future_year_is_caught_in_a_file_of_its_own_and_at_the_end():
+    assert read_games([season(), sheet("AB+ CD=", date="2141-04-22")]).skipped == {"year": 2}
+    ending = pd.concat([season(), sheet("AB+", date="2024-04-22")])
+    assert read_games(ending).skipped == {"year": 1}
+
+
+def test_a_return_after_years_and_an_old_game_are_real():
+    back, old = sheet("AB+ CD=", date="2016-09-06"), sheet("AB+", date="1851-06-21")
+    for games in (pd.concat([season(), back]), pd.concat([old, season()])):
+        assert not read_games(games).skipped
+        assert not any(read_games(games.sample(frac=1, random_state=n)).skipped for n in range(5))
+
+
+def test_the_side_that_a_colourless_game_is_written_from_does_not_matter():
+    games = chessrank.simulate(200, official_noise=50).games.assign(
+        colours_known=np.arange(200) < 50
+    )
+    turned = games.assign(
+        white=games.black,
+        black=games.white,
+        white_elo=games.black_elo,
+        black_elo=games.white_elo,
+        score=1 - games.score,
+    )
+    mixed = pd.concat([games[:100], turned[100:]])
+    pd.testing.assert_frame_equal(make_pool(mixed).games, make_pool(games).games)
+    assert make_pool(mixed).colours_known.sum() == 50
+
+
+def test_an_event_is_given_a_speed_by_pattern():
+    games = sheet("AB+ CD+ EF+", **DAY, event=["Cup A", "Cup B", "Open"], time_control="5400+30")
+    reading = read_games(games, event_speeds=["cup=rapid", "* B=blitz", "none=blitz"])
+    assert list(reading.games.speed) == ["rapid", "blitz", "classical"]
+    assert reading.notes == ["No event matches 'none'."]
+    with pytest.raises(chessrank.InputError, match="PATTERN=CLASS"):
+        read_games(games, event_speeds={"cup": "fast"})

@@ -1,0 +1,260 @@
+"""`update` takes the sheet as people keep it, and no command overwrites what is theirs."""
+
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from test_duplicates import DAY, season, sheet, weeks
+
+import chessrank
+from chessrank.cli import main
+from chessrank.data.additions import add_games, remove_games
+from chessrank.data.atomic import atomic_output
+from chessrank.data.errors import InputError
+from chessrank.data.loading import read_games
+from chessrank.data.unplayed import kept_unplayed
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def saved(table, name="club.csv"):
+    table.to_csv(name, index=False)
+    return name
+
+
+def kept(table, name="club.csv"):
+    return read_games(saved(table, name), fingerprints=True).games
+
+
+def contents(games):
+    dates = games.time.where(games.date_precision != "none").astype(str).fillna("")
+    return sorted(zip(dates, games.white, games.black, games.score, strict=True))
+
+
+FOUR = "AB+ CD+ AC- BD+"
+OTHER = {"1-0": "0-1", "0-1": "1/2", "1/2": "1-0"}
+SLIPS = {
+    "result": lambda row: {"result": OTHER[row.result]},
+    "spelling": lambda row: {"white": row.white + "e"},
+    "player": lambda row: {"black": "Lu"},
+    "colours": lambda row: {"white": row.black, "black": row.white},
+    "date": lambda row: {"date": "2014-02-02"} if "date" in row else {"result": OTHER[row.result]},
+}
+
+
+@pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.parametrize("slip", SLIPS)
+def test_a_growing_sheet_with_slips_ends_as_if_read_afresh(slip, dated):
+    right, rng = season() if dated else season().drop(columns="date"), random.Random(slip)
+    for wrong_row in (0, rng.randrange(1, 39), 39):
+        first, name = right[:40].copy(), rng.choice(["club.csv", "club (1).csv"])
+        for column, value in SLIPS[slip](first.loc[wrong_row]).items():
+            first.loc[wrong_row, column] = value
+        changes, _ = add_games(kept(first), saved(right, name))
+        assert contents(changes.games) == contents(kept(right))
+        assert (changes.added, changes.known, len(changes.corrected)) == (20, 39, 1)
+        assert list(add_games(changes.games, name)[0].lines()) == [
+            "Added 0 games. Already in the fit: 60."
+        ]
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_a_sheet_may_be_sorted_trimmed_or_grow_at_the_top(dated):
+    right = season() if dated else season().drop(columns="date")
+    first = right[:40].copy()
+    first.loc[25, "result"] = OTHER[first.result[25]]
+    for before, after in [
+        (first, right.sort_values("white")),
+        (first, right[5:]),
+        (first, right[20:]),
+        (first[::-1], right[::-1]),
+    ]:
+        assert contents(add_games(kept(before), saved(after))[0].games) == contents(kept(right))
+
+
+@pytest.mark.parametrize("players, boards", [(2, 12), (8, 4)])
+@pytest.mark.parametrize("name", ["week{}.csv", "results.csv"])
+def test_undated_weeks_are_all_added_and_one_given_again_is_not(players, boards, name):
+    files = weeks(1, players, boards, count=10)
+    games = kept(files[0], name.format(0))
+    for number, week in enumerate(files[1:], 1):
+        games = add_games(games, saved(week, name.format(number)))[0].games
+    assert contents(games) == contents(kept(pd.concat(files)))
+    assert add_games(games, name.format(9))[0].added == 0
+
+
+def test_weeks_and_then_the_whole_sheet_with_a_correction():
+    right = season(size=24)
+    games = kept(right[:4], "0.csv")
+    for start in range(4, 20, 4):
+        games = add_games(games, saved(right[start : start + 4], f"{start}.csv"))[0].games
+    right.loc[[9, 19], "result"] = right.result[[9, 19]].map(OTHER)
+    assert contents(add_games(games, saved(right))[0].games) == contents(kept(right))
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        (sheet(FOUR), sheet("AB- CD+ AC- BD+")),
+        (sheet("AB+ CD+"), sheet("AB+ CD-")),
+        (sheet("AB+ CD+", **DAY), sheet("AB+ CD-", **DAY)),
+        (sheet(FOUR, **DAY)[:1], sheet("AB=", **DAY)),
+        (sheet(FOUR, **DAY), sheet(FOUR, date="2024-06-02")),
+    ],
+)
+def test_in_doubt_the_user_decides(old, new):
+    games = kept(old)
+    with pytest.raises(InputError, match="Nothing was changed.*--corrected.*--new"):
+        add_games(games, saved(new, "other.csv"))
+    assert contents(add_games(games, "other.csv", "corrected")[0].games) == contents(kept(new))
+    assert len(add_games(games, "other.csv", "new")[0].games) == len(old) + len(new)
+
+
+@pytest.mark.parametrize(
+    "old, new, added",
+    [
+        (sheet("AB+ CD+", event="Ladder"), sheet("AB+ DC+", event="Ladder"), 2),
+        (sheet(FOUR), sheet("AB+"), 1),
+        (sheet("AB+", **DAY, event="Morning"), sheet("AB-", **DAY, event="Evening"), 1),
+        (sheet("AB+ CD+", **DAY, round=1), sheet("AB- CD+", **DAY, round=2), 2),
+        (sheet("AB+ AC+", **DAY), sheet("AB+ BC+", **DAY), 1),
+        (sheet("AB+ CD+", **DAY), sheet("AB+ CD+", date="2024-06-08"), 2),
+    ],
+)
+def test_new_games_that_resemble_old_ones_correct_nothing(old, new, added):
+    changes, _ = add_games(kept(old), saved(new, "other.csv"))
+    assert (changes.added, changes.corrected, len(changes.games)) == (added, [], len(old) + added)
+
+
+def test_one_game_in_a_file_is_added_once():
+    games = add_games(kept(sheet(FOUR)), saved(sheet("AB+"), "late.csv"))[0].games
+    assert len(games) == len(add_games(games, "late.csv")[0].games) == 5
+
+
+def test_a_row_that_is_gone_is_kept_until_the_user_says():
+    games, fewer = kept(season()), saved(season().drop(30))
+    changes, _ = add_games(games, fewer)
+    assert len(changes.games) == 60 and len(changes.missing) == 1
+    assert add_games(games, fewer, "corrected")[0].removed == changes.missing
+    stranger = season()
+    stranger.loc[30, ["white", "black", "result"]] = ["Kai", "Lu", OTHER[stranger.result[30]]]
+    with pytest.raises(InputError, match="another game in its place"):
+        add_games(games, saved(stranger))
+
+
+def test_a_corrected_rating_replaces_the_old_one():
+    games = kept(sheet(FOUR, **DAY, white_elo=[174, 1500, 1740, 1600]))
+    changes, _ = add_games(games, saved(sheet(FOUR, **DAY, white_elo=[1740, 1500, 1740, 1600])))
+    assert changes.games.white_elo[0] == 1740 and len(changes.corrected) == 1
+
+
+def test_removing_needs_the_details_that_tell_a_game():
+    games = kept(sheet("AB+ CD+ AB+", date=["2024-06-01", "2024-06-01", "2024-06-08"]))
+    assert list(remove_games(games, sheet("CD+"))[0].games.white) == ["Ann", "Ann"]
+    assert remove_games(games, sheet("AB+", **DAY))[0].removed == ["2024-06-01 Ann - Bo 1-0"]
+    for listed, message in [("AB+", "2 games like"), ("AB-", "no game"), ("CD+ CD+", "row 2")]:
+        with pytest.raises(InputError, match=message):
+            remove_games(games, sheet(listed))
+
+
+def run(capsys, words, status=0):
+    assert main([*words.split(), "--quiet"]) == status
+    printed = capsys.readouterr()
+    return printed.err if status else printed.out
+
+
+def test_a_club_corrects_its_fit(capsys):
+    run(capsys, f"rate {saved(sheet(FOUR, **DAY))} --save fit")
+    printed = run(capsys, f"update fit {saved(sheet('AB- CD+ AC- BD+', **DAY), 'v2.csv')}")
+    assert "2024-06-01 Ann - Bo 1-0 is now 2024-06-01 Ann - Bo 0-1" in printed
+    assert chessrank.rate("fit").equals(chessrank.rate("v2.csv"))
+    assert "fit: 3." in run(capsys, f"update fit --remove {saved(sheet('CD+'), 'out.csv')}")
+    before = Path("fit").read_bytes()
+    assert "future" in run(capsys, f"update fit {saved(sheet('AB+', date='2142-01-01'))}", 1)
+    assert Path("fit").read_bytes() == before
+
+
+def test_a_fit_remembers_how_its_sheet_is_written(capsys):
+    table = sheet(FOUR, date="01/02/2024").set_axis(["Us", "Them", "How", "When"], axis=1)
+    layout = "--columns white=Us,black=Them,result=How,date=When --date-order mdy"
+    run(capsys, f"rate {saved(table[:3])} {layout} --save fit")
+    run(capsys, f"update fit {saved(table)}")
+    run(capsys, f"update fit {saved(sheet('EF+', date='01/09/2024'), 'week.csv')}")
+    assert list(chessrank.load_fit("fit").pool_.games.time.dt.day) == [2, 2, 2, 2, 9]
+
+
+def test_a_fit_keeps_forfeits_and_byes_as_the_sheet_changes(capsys):
+    table = sheet(FOUR + " EA+ FA+", **DAY, event="Cup")
+    table.loc[4, "result"], table.loc[5, "black"] = "+/-", "bye"
+    run(capsys, f"rate {saved(table)} --save fit")
+    table.loc[1, "result"], table.loc[4, "result"] = "-/+", "1/2"
+    assert "Removed: 1 game" in run(capsys, f"update fit {saved(table)}")
+    unplayed = kept_unplayed(chessrank.load_fit("fit").pool_.games)
+    assert list(unplayed.white) == ["Cy", "Flo"] and list(unplayed.black.isna()) == [False, True]
+    odds = chessrank.forecast("fit", round_robin=[], played_event="Cup", simulations=20)
+    assert odds.set_index("player").points.to_dict() == {
+        "Ann": 1.5,
+        "Bo": 1,
+        "Cy": 1,
+        "Di": 1,
+        "Ed": 0.5,
+    }
+
+
+def test_updates_at_once_lose_nothing():
+    chessrank.fit(saved(sheet(FOUR, **DAY)), save="fit")
+    files = [saved(sheet("AB=", date=f"2024-07-0{day}"), f"{day}.csv") for day in (1, 2, 3)]
+    command = [sys.executable, "-m", "chessrank", "update", "fit"]
+    runs = [subprocess.Popen([*command, file], stdout=subprocess.DEVNULL) for file in files]
+    assert [run.wait() for run in runs] == [0, 0, 0] and len(chessrank.load_fit("fit").pool_) == 7
+    assert sorted(os.listdir()) == [*files, "club.csv", "fit"]
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        ("b.csv", "white,black,result\nAnn,Bo,1-0\n"),
+        ("b.csv", "white,black,result\nAnn,Bo,1-0\nAnn,Bo,7\n"),
+        ("b.csv", "white,black\nAnn,Bo\n"),
+        ("b.csv", "white,black,expected_score,result\nAnn,Bo,0.6,1-0\n"),
+        ("b.json", '[{"white": "Ann", "black": "Bo", "result": "1-0"}]'),
+        ("games/members.csv", "name,phone\nAnn,1\n"),
+    ],
+)
+def test_out_spares_games_and_whatever_was_looked_at(name, text, capsys):
+    Path("games").mkdir()
+    saved(sheet(FOUR), "games/a.csv")
+    Path(name).write_text(text)
+    for command in ("rate games", "predict games Ann Bo", "forecast games --match Ann Bo"):
+        assert name in run(capsys, f"{command} --model elo --out {name}", status=1)
+    assert Path(name).read_text() == text
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "json", "xlsx", "parquet"])
+def test_our_own_output_is_replaced_even_among_the_games(suffix, capsys):
+    saved(sheet(FOUR))
+    for command in ("rate .", "rate .", "forecast . --match Ann Bo", "predict . Ann Bo", "rate ."):
+        run(capsys, f"{command} --model constant --out list.{suffix}")
+
+
+def test_drafts_of_killed_runs_are_cleared(folder):
+    code = (
+        "import os; from chessrank.data.atomic import atomic_output\n"
+        "with atomic_output('list.csv') as draft: draft.write_text('half'); os._exit(1)"
+    )
+    subprocess.run([sys.executable, "-c", code])
+    assert os.listdir() and not Path("list.csv").exists()
+    for name in (".draft-0123456789ab.xlsx", ".draft-notes.txt"):
+        Path(name).touch()
+        os.utime(name, (0, 0))
+    with atomic_output("list.csv") as draft:
+        draft.write_text("whole")
+    assert sorted(os.listdir()) == [".draft-notes.txt", "list.csv"]
