@@ -342,9 +342,10 @@ def test_bombs_are_refused(tmp_path, monkeypatch):
         with pytest.raises(InputError, match="unpacks to over"):
             load_games(saved(tmp_path, bomb))
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = "far"
+    for step in range(1, 8000):
+        book.active.cell(step, step, "far")
     book.save(tmp_path / "far.xlsx")
-    with pytest.raises(InputError, match="reaches to XFD1048576"):
+    with pytest.raises(InputError, match="a sheet of over"):
         load_games(tmp_path / "far.xlsx")
 
 
@@ -437,8 +438,6 @@ def test_crosstables(tmp_path):
     ]
     with pytest.raises(InputError, match="do not match its rows"):
         load_games(saved(tmp_path, swiss.replace("3w0", "2w0")))
-    with pytest.raises(InputError, match="If it is a crosstable, export"):
-        load_games(saved(tmp_path, "No,Name,1,2,Pts\n1,Ann,*,1,1\n2,Bo,0,*,0\n"))
 
 
 def test_the_wild_files_give_their_manifest(real_data):

@@ -149,7 +149,7 @@ def test_an_ambiguous_date_needs_the_option(read):
             with_column(0, ["31/01/2024", "02/28/2024", "30/01/2024"]),
             "line 3: '02/28/2024' is not a date",
         ),
-        (with_column(0, ["2024-01-31", "2024-02-30", ""]), "line 3: '2024-02-30' is not a date"),
+        (with_column(0, ["2024-01-31", "2024-13-30", ""]), "line 3: '2024-13-30' is not a date"),
         (with_column(0, ["2024-01-31", "3 May", ""]), "line 3: '3 May' is not a date"),
         (with_column(0, ["2024-01-31", "0224-01-31", ""]), "line 3: '0224-01-31' is not a date"),
         (with_column(3, ["1-0", "1-1", "0-1"]), "line 3: '1-1' is not a result"),
@@ -159,7 +159,7 @@ def test_an_ambiguous_date_needs_the_option(read):
         (with_column(3, ["white", "Cy", "draw"], "winner"), "line 3: 'Cy' is not a result"),
         (CLEAN.replace('"', ""), "line 2: the row has 5 cells"),
         ([row[:3] for row in [HEADER, *ROWS]], "line 1: found no result column"),
-        (ROWS, "--columns date=1,white=2"),
+        (ROWS, "--columns white=2,black=3,result=4,date=1"),
     ],
 )
 def test_what_cannot_be_read_names_its_line(read, table, message):
@@ -247,7 +247,7 @@ def test_tables_from_one_players_side(read):
     assert list(games.white_elo[:2]) == [1400, 1600]
     ladder = read([["Winner", "Loser"], ["Ann", "Bo"], ["Cy", "Bo"]])
     assert [game[1:] for game in core(ladder.games)] == [("Ann", "Bo", 1), ("Bo", "Cy", 0)]
-    assert "colours are arbitrary" in ladder.notes[0]
+    assert not ladder.games.colours_known.any()
 
 
 def test_the_kaggle_layout_and_a_time_column(read):

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['MAX_NAME_BYTES', 'Rows', 'join', 'read_rating', 'read_round', 'read_fide_id', 'parse']
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #9628d91e
+# %% ../../../nbs/api/data/fields/parsing.ipynb #157c41d2
 import re
+import shlex
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -19,10 +20,13 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from .endings import is_abnormal, is_unplayed, is_unterminated
 from .kinds import read_variants
-from .layouts import orient, sheet_outcomes, sheet_times
-from .results import Outcome, Outcomes
+from .layouts import sheet_outcomes
+from .results import FORFEIT_POINTS, NO, Outcome, Outcomes
+from .seats import seat
 from .site_ratings import ratings_before
+from .slips import is_a_slip, note_slips
 from .speeds import read_speeds
+from .timing import sheet_times
 from .venues import Venue, Venues, game_ids, is_casual, venues_of
 from chessrank.data.formats.records import (
     BadCell,
@@ -73,7 +77,7 @@ def join(parts: Sequence[Rows], names: Sequence[str]) -> Rows:
     )
     return Rows(text, numbers, True if True in kinds else False if False in kinds else None)
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #a62831cb
+# %% ../../../nbs/api/data/fields/parsing.ipynb #950f87e8
 def read_rating(text: str) -> float:
     """A rating from "1850", "1850?", "1,850" or "1850,5"."""
     if len(text) < 6 and text.isdecimal():
@@ -107,6 +111,10 @@ def read_fide_id(text: str) -> str:
     """An id's digits, or "" for none."""
     digits = _whole_number(tidy(text))
     return digits.lstrip("0") if digits.isascii() and digits.isdigit() else ""
+
+
+def _other_id(text: str) -> str:
+    return "" if (text := _whole_number(tidy(text[:100]))) in ("0", "-1", "-", "?") else text
 
 
 def _label(text: str) -> str:
@@ -158,39 +166,62 @@ def _placeholders(names: Column) -> Outcomes:
         marks[at] = Outcome.BYE if is_bye(name) else Outcome.NAMELESS if is_nameless(name) else 0
     return marks[names.codes]
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #9a94c58f
-def _outcomes(sheet: Sheet, venues: Venues, white: Column, black: Column) -> Outcomes:
+# %% ../../../nbs/api/data/fields/parsing.ipynb #dd111fe3
+def _refuse_or_note(sheet: Sheet, unreadable: Mask, roles: list[str]) -> None:
+    if is_a_slip(unreadable):
+        what = "is not a result, so the game is counted as unfinished"
+        return note_slips(sheet, unreadable, sheet[roles[0]], what)
+    row = int(unreadable.argmax())
+    cells = " with ".join(shown(sheet[role][row]) for role in roles)
+    cause = f"{cells} is not a result. Write 1-0, 1/2-1/2, 0-1, or * if unfinished."
+    if roles == ["winner"] and not sheet["winner"].matches(r"[^01.\s]").any():
+        heading = next(use.heading for use in sheet.uses if use.role == "winner")
+        fix = shlex.quote(f"result={heading}")
+        cause = f"{cells} does not say who won. If it is White's score, give --columns {fix}."
+    raise (NotGames if unreadable.mean() > 0.9 else InputError)(str(sheet.error(row, cause)))
+
+
+def _bye_points(outcomes: Outcomes, marks: tuple[Outcomes, Outcomes]) -> NDArray[np.float32]:
+    """What the result gives the player who has a bye for an opponent, or else NaN."""
+    points = np.full((len(Outcome), 2), np.nan, np.float32)
+    for outcome, both in (FORFEIT_POINTS | {0: (0, 1), 1: (0.5, 0.5), 2: (1, 0)}).items():
+        points[outcome] = both
+    given = np.full(len(outcomes), np.nan, np.float32)
+    for side, rows in enumerate(mark == Outcome.BYE for mark in marks[::-1]):
+        given[rows] = points[outcomes[rows], side]
+    return given
+
+
+def _outcomes(
+    sheet: Sheet, venues: Venues, white: Column, black: Column
+) -> dict[str, NDArray[Any]]:
     outcomes, roles = sheet_outcomes(sheet, white, black)
     marks = _placeholders(white), _placeholders(black)
+    bye_points = _bye_points(outcomes, marks)
     outcomes[(marks[0] == Outcome.BYE) | (marks[1] == Outcome.BYE)] = Outcome.BYE
-    unreadable = outcomes == Outcome.UNREADABLE
-    if unreadable.any() and sheet.format == "table":
-        row = int(unreadable.argmax())
-        cells = " with ".join(shown(sheet[role][row]) for role in roles)
-        cause = f"{cells} is not a result. Write 1-0, 1/2-1/2, 0-1, or * if unfinished."
-        raise (NotGames if unreadable.mean() > 0.9 else InputError)(str(sheet.error(row, cause)))
+    if (unreadable := outcomes == Outcome.UNREADABLE).any() and sheet.format == "table":
+        _refuse_or_note(sheet, unreadable, roles)
     outcomes[unreadable | is_unterminated(sheet)] = Outcome.UNFINISHED
     finished = outcomes <= Outcome.WHITE_WINS
     outcomes[is_unplayed(sheet, venues, finished) & finished] += np.int8(Outcome.BLACK_BY_FORFEIT)
     outcomes[(outcomes <= Outcome.WHITE_WINS) & ((marks[0] | marks[1]) > 0)] = Outcome.NAMELESS
-    return outcomes
+    return {"outcome": outcomes, "bye_points": bye_points}
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #d0c6f132
+# %% ../../../nbs/api/data/fields/parsing.ipynb #b7ce79f9
 def _parse(sheet: Sheet, date_order: str | None, results: bool) -> Rows:
-    if results:
-        orient(sheet)
     text = {side: _names(sheet, side) for side in ("white", "black")}
     venues = venues_of(sheet)
-    numbers: dict[str, NDArray[Any]] = {
-        "outcome": _outcomes(sheet, venues, *text.values())
+    numbers: dict[str, NDArray[Any]] = (
+        _outcomes(sheet, venues, *text.values())
         if results
-        else np.zeros(len(sheet), np.int8)
-    }
+        else {"outcome": np.zeros(len(sheet), np.int8)}
+    )
     times = sheet_times(sheet, date_order)
     for name in ("event", "time_control"):
         shortened = pc.utf8_slice_codeunits(sheet[name].values, 0, MAX_NAME_BYTES)
         text[name] = _tidied(Column(sheet[name].codes, shortened), _label)
     text |= {name: sheet[name].recode(read_fide_id) for name in ("white_fide_id", "black_fide_id")}
+    text |= {name: sheet[name].recode(_other_id) for name in ("white_id", "black_id")}
     text |= {"variant": read_variants(sheet, venues), "moves": sheet["moves"]}
     numbers["speed"] = read_speeds(sheet, text["time_control"], text["event"], times.value, venues)
     numbers |= {"time": times.value, "precision": times.precision}
@@ -200,14 +231,19 @@ def _parse(sheet: Sheet, date_order: str | None, results: bool) -> Rows:
         ratings = ratings_before(sheet, chess_com, ratings, times.value, text["variant"])
     numbers["white_elo"], numbers["black_elo"] = ratings
     sheet.columns["game_id"] = game_ids(sheet)
-    sheet.mark(Mark.CASUAL, is_casual(sheet))
+    sheet.mark(
+        Mark.CASUAL, is_casual(sheet) | sheet["rated"].matches(f"{NO}|casual|unrated|friendly")
+    )
     sheet.mark(Mark.ABNORMAL, is_abnormal(sheet, venues))
     return Rows(text, numbers, None if np.isnan(times.value).all() else times.dated)
 
 
-def parse(sheet: Sheet, date_order: str | None = None, results: bool = True) -> Rows:
+def parse(
+    sheet: Sheet, date_order: str | None = None, results: bool = True, owner: str | None = None
+) -> Rows:
     """A sheet's games. Without `results` they are pairings, and results are not looked at."""
     try:
+        seat(sheet, owner)
         return _parse(sheet, date_order, results)
     except BadCell as error:
         raise sheet.error(error.row, str(error)) from None

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['format_of', 'read_sheets']
 
-# %% ../../../nbs/api/data/formats/detect.ipynb #dd7bcf3f
+# %% ../../../nbs/api/data/formats/detect.ipynb #0270ad88
 import re
 
 from .delimited import read_delimited
@@ -15,10 +15,11 @@ from .online import read_json
 from .pgn import read_pgn
 from .records import NotGames, Sheet
 from .trf import read_trf
+from .web import read_page
 from .workbooks import read_parquet, read_workbook
 from ..options import ReadOptions
 
-# %% ../../../nbs/api/data/formats/detect.ipynb #096a6713
+# %% ../../../nbs/api/data/formats/detect.ipynb #83b4f1fa
 _EXPORT = "Export the games as PGN, TRF or a table."
 _NOT_READ = {
     rb"%PDF": f"a PDF. {_EXPORT}",
@@ -26,10 +27,10 @@ _NOT_READ = {
     rb"7z\xbc\xaf|Rar!": "a 7z or RAR archive. Unpack it first.",
     rb"SQLite format": f"a database. {_EXPORT}",
     rb"version https://git-lfs": "a Git LFS pointer. Fetch the file itself with git lfs pull.",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table)": f"a web page or XML. {_EXPORT}",
 }
 _DATABASES = re.compile(r"(?i)\.(cb[hvgf]|2cbh|s[ign][345]|tu[nrm]x?)$")
 _TEXT_FORMATS = {
+    "web": r"(?i)\A\s*<(!--|!doctype|\?xml|html|head|meta|body|div|h[1-4]|table|pre)",
     "json": r'\A\s*((```|//|#).*\n\s*)*(\{\s*["}]|\[\s*[\[{\]])',
     "pgn": r'(\A|[\r\n])[ \t]*\[\s*[A-Za-z]\w*\s*"(?!")|\A\s*\[Event',
     "trf": r"(\A|[\r\n])(001 [ \d]{3}\d [^\r\n]{40}|012 [^\r\n]{0,200}[\r\n]+0\d[23]\b)",
@@ -37,7 +38,7 @@ _TEXT_FORMATS = {
 
 
 def format_of(source: Input) -> str:
-    """One of pgn, trf, json, table, workbook and parquet."""
+    """One of pgn, trf, json, web, table, workbook and parquet."""
     head = source.head()
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")):
         return "parquet" if head.startswith(b"PAR1") else "workbook"
@@ -64,7 +65,7 @@ def format_of(source: Input) -> str:
         raise NotGames(f"{source.name} has moves but no PGN tags, so the players are not known.")
     return "table" if kind == "pgn" and in_a_cell else kind
 
-# %% ../../../nbs/api/data/formats/detect.ipynb #ed705be8
+# %% ../../../nbs/api/data/formats/detect.ipynb #61e0f655
 def read_sheets(
     source: Input, options: ReadOptions, results: bool = True, fingerprints: bool = False
 ) -> list[Sheet]:
@@ -76,12 +77,14 @@ def read_sheets(
         case "parquet":
             return [read_parquet(source, chosen, results)]
         case "pgn":
-            sheet = read_pgn(source, fingerprints)
+            sheets = [read_pgn(source, fingerprints)]
         case "trf":
-            sheet = read_trf(source, options.date_order)
+            sheets = [read_trf(source, options.date_order)]
         case "json":
-            sheet = read_json(source, chosen, results, fingerprints)
+            sheets = [read_json(source, chosen, results, fingerprints)]
+        case "web":
+            sheets = read_page(source, chosen, results)
         case _:
-            sheet = read_delimited(source, chosen, results)
-    sheet.encoding = None if source.codec.startswith("utf") else source.codec
-    return [sheet]
+            sheets = read_delimited(source, chosen, results)
+    sheets[0].encoding = None if source.codec.startswith("utf") else source.codec
+    return sheets

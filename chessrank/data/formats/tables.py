@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['cell_text', 'needed_columns', 'table_sheet', 'frame_sheet']
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #2d8aa4db
+# %% ../../../nbs/api/data/formats/tables.ipynb #f6a20ff8
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..fields.results import Outcome, read_results
-from .headings import Header, find_header, no_header
+from .contents import SAMPLE_ROWS
+from .headings import Grid, Header, find_header, no_header
 from .records import Column, Mask, Sheet, choose, encode
+from .roles import sides_of
 from ..games import Ints
 from ..provenance import provenance_of
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #c9cefde3
+# %% ../../../nbs/api/data/formats/tables.ipynb #4a5b5cfa
 def cell_text(value: Any) -> str:
     """A cell of a workbook, a frame or a JSON record, as text."""
     if isinstance(value, str):
@@ -31,20 +33,29 @@ def cell_text(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
+_KEPT = {"site", "rated", "draw", "forfeit", "played", "game_id", "white_id", "black_id"}
+
+
+def _spare(header: Header) -> list[int]:
+    """The positions of the columns that go with the games as they are."""
+    taken = {at for role, at in header.roles.items() if role not in _KEPT}
+    return [at for at in range(len(header.headings)) if at not in taken]
+
+
 def needed_columns(header: Header, results: bool) -> list[int]:
     """The positions worth reading. Pairings keep all of theirs, to be written out again."""
     return sorted({0, *header.roles.values(), *range(0 if results else len(header.headings))})
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #29dbc94c
+# %% ../../../nbs/api/data/formats/tables.ipynb #3bef8feb
 _TOTAL = r"(?i)^\W*((grand |sub-?)?totals?|sum|summe|gesamt|totaa?le?|итого|всего|合计|合計)\W*$"
 
 
 def _not_games(sheet: Sheet, cells: Mapping[int, Column], header: Header) -> tuple[Mask, Mask]:
     """The rows that are not games, and those that have just one cell."""
-    sides = ("white", "black") if "white" in header.roles else ("winner", "loser")
+    sides = [side if side in header.roles else "opponent" for side in sides_of(header.roles) or ()]
     names = sum(sheet[side].matches(r"[^\s:\-]").astype(np.int8) for side in sides)
     other = np.zeros(len(sheet), bool)
-    for role in {"date", "time", "month"} & header.roles.keys():
+    for role in {"date", "time", "month", "opponent"} & header.roles.keys():
         other |= sheet[role].matches(_TOTAL)
     if header.headings:
         repeats = [
@@ -62,10 +73,12 @@ def _not_games(sheet: Sheet, cells: Mapping[int, Column], header: Header) -> tup
         other[rows] |= single[rows] | totals | (remark[rows] & ~decided)
     return other, single
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #b4291b80
+# %% ../../../nbs/api/data/formats/tables.ipynb #216c6411
 _ROUND = r"(?:round|runde|ronde|ronda|rodada|turno|runda|тур)"
 _SECTION = {
-    "round": re.compile(rf"(?i)\W*(?:{_ROUND} ?(\d+)|(\d+)\.? ?{_ROUND})"),
+    "round": re.compile(
+        rf"(?i)\W*(?:(?:pairing|result)s?\W+(?:of |for )?)?(?:{_ROUND} ?(\d+)|(\d+)\.? ?{_ROUND})"
+    ),
     "date": re.compile(
         rf"(?i)\W*(?:(?:\d+\.? ?)?{_ROUND}.{{0,20}}?)?(?<!\d)(\d{{1,4}}[./-]\d\d?[./-]\d{{2,4}})()"
     ),
@@ -97,13 +110,13 @@ def _fill_down(sheet: Sheet) -> None:
             sheet.columns[role] = column.take(above)
             sheet.notes.append(f"{sheet.name}: rows with no {role} take the one above them.")
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #c6446aaa
+# %% ../../../nbs/api/data/formats/tables.ipynb #591eb14e
 _RATED = r"^\s*([^\d\s(]+\s[^\d(]*[^\d\s(])\s*[(\[]([12]?\d{3}\??|(?i:unr\w*\.?))[)\]]\s*$"
 
 
-def _split_ratings(sheet: Sheet) -> None:
-    sides = [side for side in ("white", "black") if f"{side}_elo" not in sheet.columns]
-    if sum(sheet[side].matches(_RATED).sum() for side in sides) > len(sheet):
+def _split_ratings(sheet: Sheet, named: list[str]) -> None:
+    sides = [side for side in named if f"{side}_elo" not in sheet.columns]
+    if 2 * sum(sheet[side].matches(_RATED).sum() for side in sides) > len(named) * len(sheet):
         pattern = re.compile(_RATED)
         for side in sides:
             rated = sheet[side]
@@ -112,13 +125,13 @@ def _split_ratings(sheet: Sheet) -> None:
                 lambda text: found[2] if (found := pattern.match(text)) else ""
             )
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #3219039d
+# %% ../../../nbs/api/data/formats/tables.ipynb #ba0bbc39
 def table_sheet(
     name: str,
     header: Header,
     cells: Mapping[int, Column],
     lines: Ints,
-    above: Sequence[Sequence[str]] = (),
+    above: Grid = (),
     unit: str = "line",
     typed: bool = True,
 ) -> Sheet:
@@ -140,7 +153,8 @@ def table_sheet(
         for row in np.flatnonzero(single).tolist()
     }
     _fill_from_sections(sheet, titles)
-    spare = [at for at in cells if at not in header.roles.values() and at < len(header.headings)]
+    sheet.uses = header.uses
+    spare = [at for at in _spare(header) if at in cells]
     if len(cells) >= len(header.headings):
         sheet.extras = pd.DataFrame(
             {
@@ -153,15 +167,15 @@ def table_sheet(
     sheet.keep(~other)
     if typed:
         _fill_down(sheet)
-        _split_ratings(sheet)
-    if not header.colours_known and "white" in header.roles:
-        first = header.headings[header.roles["white"]].strip()
-        sheet.notes.append(
-            f"{name} does not say who had White. The first {first!r} column is taken to be White."
+        _split_ratings(
+            sheet, [side for side in sides_of(header.roles) or () if side in header.roles]
         )
+    for role, source in [("speed", "time_class"), ("game_id", "link")]:
+        if source in sheet.columns:
+            sheet.columns.setdefault(role, sheet[source])
     return sheet
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #b0a76eca
+# %% ../../../nbs/api/data/formats/tables.ipynb #e46cb11e
 def _encode_series(series: pd.Series) -> Column:
     try:
         return encode(pa.array(series, from_pandas=True))
@@ -177,10 +191,16 @@ def frame_sheet(frame: pd.DataFrame, name: str, chosen: dict[str, str], results:
         " ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in frame
     ]
     headings = [re.sub(r"\.1$", "", label) for label in labels]
-    if not (header := find_header([headings], chosen, results)):
+
+    def sample(at: int) -> list[str]:
+        return [cell_text(value) for value in frame.iloc[:SAMPLE_ROWS, at].tolist()]
+
+    if not (header := find_header([headings], chosen, results, sample)):
         raise no_header(name, [headings], chosen)
     cells = {at: _encode_series(frame.iloc[:, at]) for at in set(header.roles.values())}
     sheet = table_sheet(name, header, cells, np.arange(1, len(frame) + 1), unit="row", typed=False)
-    spare = [at for at in range(frame.shape[1]) if at not in cells]
-    sheet.extras, sheet.provenance = frame.iloc[sheet.lines - 1, spare], provenance_of(frame)
+    sheet.extras, sheet.provenance = (
+        frame.iloc[sheet.lines - 1, _spare(header)],
+        provenance_of(frame),
+    )
     return sheet

@@ -1,0 +1,346 @@
+"""What clubs and players keep: ladders, logs, totals, forms and lines. Every column has its say."""
+
+import re
+import shlex
+import tracemalloc
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from chessrank.data.errors import InputError
+from chessrank.data.fields.parsing import parse
+from chessrank.data.formats.roles import ROLES
+from chessrank.data.formats.tables import frame_sheet
+from chessrank.data.loading import read_games
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (path := tmp_path / "club.csv").write_text(text.replace(" / ", "\n") + "\n", "utf-8")
+        return read_games(path, **options)
+
+    return read
+
+
+def told(reading):
+    """Each game as "Ann 1 Bo". One without colours is in brackets, its names in order."""
+    games = reading.games
+    known = games.get("colours_known", [True] * len(games))
+    return [
+        f"{white} {score:g} {black}"
+        if coloured
+        else f"({min(white, black)} {score if white < black else 1 - score:g} {max(white, black)})"
+        for white, black, score, coloured in zip(
+            games.white, games.black, games.score, known, strict=True
+        )
+    ]
+
+
+def suggested(message):
+    """The value of the first --columns that a message suggests."""
+    return shlex.split(re.search(r"--columns ('[^']*'|\S+?)\.?(\s|$)", str(message))[1])[0]
+
+
+THREE = ["Ann 1 Bo", "Bo 0.5 Cy", "Cy 0 Ann"]
+WITHOUT_COLOURS = ["(Ann 1 Bo)", "(Bo 0.5 Cy)", "(Ann 1 Cy)"]
+WITH_COLOURS = [
+    "white_id,black_id,winner / Ann,Bo,1 / Bo,Cy,0.5 / Cy,Ann,0",
+    "White;Black;Winner / Ann;Bo;1,0 / Bo;Cy;0,5 / Cy;Ann;0,0",
+    "White,Black,Winner,Draw / Ann,Bo,Ann,no / Bo,Cy,,yes / Cy,Ann,ANN,no",
+    "White,Black,Result / Ann,Bo,Bo resigned / Bo,Cy,draw agreed / Cy,Ann,Ann beat Cy",
+    "White,Black,white_win,draw,black_win / Ann,Bo,1,0,0 / Bo,Cy,0,1,0 / Cy,Ann,0,0,1",
+    "White,Black,How it went / Ann,Bo,1-0 / Bo,Cy,½-½ / Cy,Ann,0-1",
+    "White,Black,Champ / Ann,Bo,Ann / Bo,Cy,draw / Cy,Ann,Ann",
+    "Who played White?,Who played Black?,Who won? / Ann,Bo,White / Bo,Cy,Draw / Cy,Ann,Black",
+    "Name of the white player (first and last),Black player's name,What was the result of the game?"
+    " / Ann,Bo,White won / Bo,Cy,Draw / Cy,Ann,Black won",
+    "Wer hatte Weiß?,Wer hatte Schwarz?,Wer hat gewonnen? / Ann,Bo,Ann / Bo,Cy,Remis / Cy,Ann,Ann",
+    "Your name,Who was your opponent?,What colour did you play?,What was your result?"
+    " / Ann,Bo,White,Win / Cy,Bo,Black,Draw / Ann,Cy,Black,Won - on time",
+    "Player 1,Player 2,White,Winner / Bo,Ann,Ann,Player 2 / Bo,Cy,Bo,draw / Ann,Cy,Cy,Player 1",
+    "Winner,Loser,Winner colour,Draw / Ann,Bo,white, / Cy,Bo,black,x / Ann,Cy,black,",
+    "W,B,Score W,Score B / Ann,Bo,1,0 / Bo,Cy,½,½ / Cy,Ann,0,1",
+    "Name,Pts.,Result,Pts.,Name / Ann,0,1 - 0,0,Bo / Bo,0,½ - ½,0,Cy / Cy,½,0 - 1,1,Ann",
+    "Ann - Bo 1 - 0 / Bo - Cy ½ - ½ / Cy - Ann 0 - 1",
+    "Club night /  / 1. Ann vs Bo: 1-0 / 2. Bo vs. Cy: 1/2-1/2 / 3. Cy v Ann: 0-1 (on time)",
+    "Results: Ann - Bo 1-0, Bo - Cy ½-½; Cy - Ann 0-1.",
+    "Round 1: Ann - Bo 1-0 / R2 Bo - Cy ½ / 3 Cy-Ann 0-1 (time)",
+    "Ann 1-0 Bo / Bo 0.5-0.5 Cy / Cy 0:1 Ann (mate)",
+    "2024-01-31 Ann-Bo 1-0 / 2024-01-31 Bo–Cy draw / 2024-02-07 Cy — Ann, 0–1",
+    "White - Black Result / Ann - Bo 1-0 / Bo - Cy ½-½ / Cy - Ann 0-1",
+    "White Player  Black Player  Result / Ann           Bo            1 - 0"
+    " / Bo            Cy            ½ - ½ / Cy            Ann           0 - 1",
+]
+COLOURLESS = [
+    "Winner,Loser,Draw / Ann,Bo, / Cy,Bo,stalemate / Ann,Cy,no",
+    "Winner,Loser,Result / Ann,Bo,1-0 / Cy,Bo,½-½ / Ann,Cy,0-1",
+    "Winner,Loser,Score / Ann,Bo,2-0 / Cy,Bo,1-1 / Ann,Cy,3-1",
+    "Winner,Loser,Method / Ann,Bo,checkmate / Cy,Bo,Draw by repetition / Ann,Cy,time",
+    "Winner,Loser,Notes / Ann,Bo,a long game / Cy,Bo,draw / Ann,Cy,",
+    "Who won?,Who lost?,Was it a draw? / Ann,Bo,No / Cy,Bo,Yes / Ann,Cy,No",
+    "Home,Away,Result / Ann,Bo,1-0 / Bo,Cy,½ / Cy,Ann,0-1",
+    "Player A,Player B,Score A,Score B / Ann,Bo,1,0 / Bo,Cy,½,½ / Cy,Ann,0,1",
+    "Who,Opponent,Result / Ann,Bo,win / Bo,Cy,draw / Cy,Ann,loss",
+    "Engine 1,Engine 2,W,D,L,Score / Ann,Bo,1,0,0,1 / Bo,Cy,0,1,0,0.5 / Cy,Ann,0,0,1,0",
+]
+
+
+@pytest.mark.parametrize("text", WITH_COLOURS + COLOURLESS)
+def test_three_games_in_any_layout(read, text):
+    reading = read(text)
+    assert told(reading) == (THREE if text in WITH_COLOURS else WITHOUT_COLOURS)
+    assert not reading.skipped and not any("not used" in note for note in reading.notes)
+
+
+@pytest.mark.parametrize(
+    "text, skipped",
+    [
+        (
+            "Winner,Loser,Result / Ann,Bo,1-0 / Ann,Bo,forfeit / Ann,Cy,+/- / Bo,Cy,postponed",
+            {"unfinished": 1, "forfeit": 2},
+        ),
+        ("Winner,Loser,Forfeit / Ann,Bo,FALSE / Ann,Cy,TRUE / Bo,Cy,Cy", {"forfeit": 2}),
+        ("Winner,Loser,Notes / Ann,Bo,forfeit on time / Ann,Cy,no show", {"forfeit": 1}),
+        ("White,Black,Result / Ann,Bo,Ann won / Ann,Cy,Ann won by forfeit", {"forfeit": 1}),
+        (
+            "White,Black,Winner,Result / Ann,Bo,Ann,won on time / Ann,Cy,Ann,won by forfeit",
+            {"forfeit": 1},
+        ),
+        ("White,Black,Result,Played / Ann,Bo,1-0,yes / Ann,Cy,1-0,no", {"forfeit": 1}),
+        (
+            "White,Black,Result,Status / Ann,Bo,1-0,done / Ann,Cy,1-0,unplayed / Bo,Cy,0,Cancelled",
+            {"unfinished": 1, "forfeit": 1},
+        ),
+        ("White,Black,Result,Draw / Ann,Bo,1-0, / Ann,Cy,1-0,yes", {"irregular": 1}),
+        ("White,Black,Winner,Draw / Ann,Bo,Ann, / Ann,Cy,,", {"unfinished": 1}),
+        (
+            "Ann - Bo 1-0 / Ann - Cy +/- / Bo - Cy / Di - Ed 1-0 (default)",
+            {"unfinished": 1, "forfeit": 2},
+        ),
+        ("Game ID,White,Black,Result / a1,Ann,Bo,1-0 / a1,Ann,Bo,1-0", {"duplicate": 1}),
+    ],
+)
+def test_any_column_can_say_that_a_game_is_not_to_be_rated(read, text, skipped):
+    reading = read(text)
+    assert [game.strip("()") for game in told(reading)] == ["Ann 1 Bo"]
+    assert reading.skipped == skipped
+
+
+def test_seats_become_colours_as_the_note_says(read):
+    text = "Player 1,Player 2,Result / Ann,Bo,1-0 / Bo,Cy,½ / Cy,Ann,0-1"
+    assert told(read(text, columns=suggested(" ".join(read(text).notes)))) == THREE
+
+
+def test_points_before_an_unplayed_round_are_no_results(read):
+    reading = read("Name,Pts.,Result,Pts.,Name / Ann,1,,0,Bo / Cy,½,,½,Di")
+    assert reading.skipped == {"unfinished": 2}
+
+
+def test_a_surname_is_not_a_colour(read):
+    rows = "Ann Lee,Tom White,Tom White won / Sue Black,Ann Lee,Sue Black won"
+    for heading in ("Result", "Winner"):
+        assert list(read(f"White,Black,{heading} / {rows}").games.score) == [0, 1]
+    engines = "White,Black,Winner / Wren 2,Wren 2 dev,Wren 2 dev / Wren 2 dev,Wren 2,Wren 2"
+    assert list(read(engines).games.score) == [0, 0]
+
+
+def test_winners_among_numbered_players(read):
+    assert list(read("White,Black,Winner / 1,2,2 / 2,3,2 / 3,1,0.5").games.score) == [0, 1, 0.5]
+    with pytest.raises(InputError, match="does not say who won") as error:
+        read(text := "White,Black,Winner / Ann,Bo,1 / Bo,Cy,0")
+    assert list(read(text, columns=suggested(error.value)).games.score) == [1, 0]
+
+
+def test_one_players_own_log(read):
+    log = ",color,opponent_name,result / 0,white,Bo,win / 1,black,Cy,win / 2,black,Bo,0 / 3,,Cy,½"
+    reading = read(log)
+    assert told(reading) == ["Me 1 Bo", "Cy 0 Me", "Bo 1 Me", "(Cy 0.5 Me)"]
+    assert any("--owner" in note for note in reading.notes)
+    rated = read("Opponent,My rating,Opp rating,W/B,Result / Bo,1500,1400,B,L").games
+    assert rated.loc[0, ["white", "white_elo", "black_elo", "score"]].tolist() == [
+        "Bo",
+        1400,
+        1500,
+        1,
+    ]
+
+
+def test_totals_are_that_many_games(read):
+    games = read(
+        'White,Black,Wins,Draws,Losses / Wren 2,Heron 3,30,"1,050",20 / Total,,30,1050,20'
+    ).games
+    assert games.score.value_counts().to_dict() == {1: 30, 0.5: 1050, 0: 20}
+    assert told(read("Opponent,Won,Lost / Bo,2,1 / Total,2,1")) == ["(Bo 0 Me)"] * 2 + ["(Bo 1 Me)"]
+    for bad, message in [("2.5", "line 2: '2.5' is not a number"), ("9" * 12, "line 2: .*over")]:
+        with pytest.raises(InputError, match=message):
+            read(f"White,Black,Wins,Draws,Losses / Ann,Bo,{bad},0,0")
+
+
+def test_a_line_with_a_result_is_never_passed_over(read):
+    with pytest.raises(InputError, match="line 3: 'Cy Ann 0-1' has a result"):
+        read("Ann - Bo 1-0 / Bo - Cy ½-½ / Cy Ann 0-1")
+
+
+def test_dates_under_any_heading(read):
+    text = "White,Black,Result,{} / Ann,Bo,1-0,{} / Bo,Cy,0-1,{}"
+    for heading in ("When we sat down", "Played", "Spieltermin", ""):
+        games = read(text.format(heading, "14 March 2025 18:00", "21.04.2025")).games
+        assert list(games.time.dt.month) == [3, 4]
+    form = "Timestamp,White,Black,Result,When did you play? / 2025-05-01 9:00,Ann,Bo,1-0,2025-03-14"
+    assert read(form).games.time[0] == pd.Timestamp("2025-03-14")
+
+
+@pytest.mark.parametrize(
+    "heading, cells, role",
+    [
+        ("Spieltermin", ["01/02/2025", "03/04/2025"], "date"),
+        ("Stamp", ["20250314", "20250421"], "date"),
+        ("Updated", ["2025-03-14", "2025-04-21"], "date"),
+        ("Replay", ["0-1", "1-0"], "result"),
+        ("Notes", ["", "Cy did not come and lost by default"], "termination"),
+        ("Sheet ID", ["k3", "k4"], "game_id"),
+        ("Notes", ["0-1", "1-0"], "result"),
+    ],
+)
+def test_a_doubtful_column_is_named_with_an_option_that_reads_it(read, heading, cells, role):
+    text = f"White,Black,Result,Notes,{heading} / Ann,Bo,1-0,,{cells[0]} / Bo,Cy,0-1,,{cells[1]}"
+    [note] = read(text).notes
+    again = read(text, columns=suggested(note), date_order="dmy")
+    assert again.origins[0].uses[4].role == role
+    assert not any(f"{role}=" in note for note in again.notes)
+
+
+def test_every_column_is_listed_with_its_role(read):
+    [origin] = read("Datum,Home,Away,Home Elo,Venue,Res. / 2025-03-14,Ann,Bo,1500,Hall,1-0").origins
+    assert [(use.heading, use.role) for use in origin.uses] == [
+        *[("Datum", "date"), ("Home", "player"), ("Away", "opponent")],
+        *[("Home Elo", "player_elo"), ("Venue", ""), ("Res.", "result")],
+    ]
+
+
+@pytest.mark.parametrize(
+    "headings",
+    ["White ID,White,Black ID,Black", "ID,Name,ID,Name", "Winner member ID,Winner,LoserId,Loser"]
+    + ["White USCF,White,Black ECF code,Black"],
+)
+def test_any_id_column_is_read(headings):
+    frame = pd.DataFrame(
+        [["N101", "Jan", 300.0, "Una", "1-0"]], columns=[*headings.split(","), "Res"]
+    )
+    text = parse(frame_sheet(frame, "the frame", {}, results=True)).text
+    assert {(text[it][0], text[f"{it}_id"][0]) for it in ("white", "black")} == {
+        ("Jan", "N101"),
+        ("Una", "300"),
+    }
+
+
+def test_an_id_that_games_share_is_no_game_id(read):
+    assert (
+        len(read("ID,White,Black,Result / m1,Ann,Bo,1-0 / m1,Ann,Bo,0-1 / m1,Bo,Ann,0-1").games)
+        == 3
+    )
+
+
+def test_the_option_gives_any_role_or_none(read):
+    ladder = "1,Ann,Bo,,250301 / 2,Cy,Bo,draw,250301 / 3,Ann,Cy,,250308"
+    assert told(read(ladder, columns="winner=2,loser=3,draw=4")) == WITHOUT_COLOURS
+    seats = "Home,Away,Home Elo,Result,Draw / Ann,Bo,1500,1-0,yes"
+    games = read(seats, columns="white=Home,black=Away,draw=").games
+    assert "colours_known" not in games and list(games.white_elo) == [1500]
+    assert told(read("White,Black,Res / Bo,Ann,0", columns="player=1,opponent=2")) == ["(Ann 1 Bo)"]
+
+
+@pytest.mark.parametrize(
+    "role", [role for role in ROLES if not re.match("player|opp|win|los", role)]
+)
+def test_every_role_can_be_named(role):
+    frame = pd.DataFrame([["Ann", "Bo", "1-0", "1"]], columns=["White", "Black", "Result", "Odd"])
+    sheet = frame_sheet(frame, "the frame", {role: "Odd"}, results=True)
+    assert sheet["month" if role == "period" else role][0] == "1"
+
+
+@pytest.mark.parametrize(
+    "top", ["", "Erster,Zweiter,Ausgang,Am / ", "Spring open /  / ,Zweiter,Ausgang,Am,, / "]
+)
+def test_a_refusal_quotes_the_header_and_its_fix_works(read, top):
+    text = top + "Ann,Bo,1-0,2024-01-31 / Bo,Cy,½-½,2024-01-31 / Cy,Ann,0-1,2024-02-07"
+    with pytest.raises(InputError, match="'Zweiter', 'Ausgang'" if top else "'Ann', 'Bo'") as error:
+        read(text)
+    reading = read(text, columns=suggested(error.value))
+    assert told(reading) == THREE and reading.games.time.dt.year.eq(2024).all()
+
+
+@pytest.mark.parametrize(
+    "days", ["2000-02-26 2000-02-30 2000-04-31", "26/02/2000 30/02/2000 31/04/2000"]
+)
+def test_a_day_that_does_not_exist_leaves_its_month(read, days):
+    reading = read(
+        "Date,White,Black,Result" + "".join(f" / {day},Ann,Bo,1-0" for day in days.split())
+    )
+    assert list(reading.games.time.dt.month) == [2, 2, 4]
+    assert list(reading.games.date_precision) == ["day", "month", "month"]
+    assert re.search("line 3: .* has no such day.* 1 more", reading.notes[0])
+
+
+def test_a_few_bad_cells_do_not_stop_a_database(read):
+    rows = ["2024-01-31,Ann,Bo,1-0"] * 1000 + ["2024-31-31,Ann,Bo,1-0", "2024-01-31,Ann,Bo,7"]
+    reading = read(" / ".join(["Date,White,Black,Result", *rows]))
+    assert len(reading.games) == 1001 and reading.skipped == {"unfinished": 1}
+    assert sorted(re.findall(r"line (\d+)", " ".join(reading.notes))) == ["1002", "1003"]
+
+
+def test_a_bye_keeps_its_points():
+    rows = [["Ann", "bye", "1"], ["Bo", "bye", "½"], ["BYE", "Cy", "-/+"], ["Di", "Ed", "1-0"]]
+    sheet = frame_sheet(pd.DataFrame(rows, columns=["White", "Black", "Result"]), "", {}, True)
+    assert pd.Series(parse(sheet).numbers["bye_points"]).fillna(-1).tolist() == [1, 0.5, 1, -1]
+
+
+@pytest.mark.parametrize("far", ["AU1048576", "XFD1048576", "XFD2"])
+def test_a_stray_cell_costs_nothing(tmp_path, far):
+    book = openpyxl.Workbook()
+    for row in [["Event", "White", "Black", "Result"], *[["Cup", "Ann", "Bo", "1-0"]] * 20]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A21")
+    book.active[far] = "x"
+    book.save(tmp_path / "club.xlsx")
+    read_games(tmp_path / "club.xlsx")
+    tracemalloc.start()
+    games = read_games(tmp_path / "club.xlsx").games
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert list(games.event) == ["Cup"] * 20 and peak < 2_000_000
+
+
+def test_a_stray_cell_in_an_open_document(tmp_path):
+    def row(*cells, before=""):
+        text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        return f"<table:table-row>{before}{''.join(map(text.format, cells))}</table:table-row>"
+
+    gap = '<table:table-cell table:number-columns-repeated="16000"/>'
+    rows = row("White", "Black", "Result") + row("Ann", "Bo", "1-0")
+    rows += f'<table:table-row table:number-rows-repeated="1048000">{gap}</table:table-row>'
+    rows += row("x", before=gap)
+    with zipfile.ZipFile(tmp_path / "club.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Games">{rows}</table:table>')
+    assert told(read_games(tmp_path / "club.ods")) == ["Ann 1 Bo"]
+
+
+def test_a_workbook_that_shows_its_games_several_times(tmp_path):
+    book = openpyxl.Workbook()
+    for title, rows in {
+        "Ann": [["Opponent", "Result"], ["Bo", "win"]],
+        "Grid": [["", "Ann", "Bo"], ["Ann", "", 1], ["Bo", 0, ""]],
+        "Games": [["White", "Black", "Result"], ["Ann", "Bo", "1-0"]],
+    }.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path := tmp_path / "club.xlsx")
+    reading = read_games(path)
+    assert told(reading) == ["Ann 1 Bo"] and "['Ann', 'Grid'] were not read" in reading.notes[0]
+    assert told(read_games(path, sheet="Grid")) == ["(Ann 1 Bo)"]
