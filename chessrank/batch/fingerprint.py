@@ -32,14 +32,14 @@ def games_fingerprint(games: pd.DataFrame) -> str:
     rows = np.sort(pd.util.hash_pandas_object(games, index=False).to_numpy())
     return digest(list(games), hashlib.sha256(rows.tobytes()).hexdigest())
 
-# %% ../../nbs/api/batch/fingerprint.ipynb #c12e815b
+# %% ../../nbs/api/batch/fingerprint.ipynb #5fee65ad
 def syntax(source: str) -> str:
     """`source` in one canonical layout, without comments or docstrings."""
     tree = ast.parse(source)
     for node in ast.walk(tree):
         documented = ast.Module | ast.ClassDef | ast.FunctionDef
         if isinstance(node, documented) and ast.get_docstring(node) is not None:
-            del node.body[0]
+            node.body = node.body[1:] or [ast.Pass()]
     return ast.unparse(tree)
 
 # %% ../../nbs/api/batch/fingerprint.ipynb #26ca6c25
