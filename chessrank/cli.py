@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['INTERRUPTED', 'PIPE_CLOSED', 'main']
 
-# %% ../nbs/api/cli.ipynb #8bdab47b
+# %% ../nbs/api/cli.ipynb #25b257f6
 import io
 import json
 import logging
@@ -16,7 +16,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import chessrank
 from .commands.arguments import make_parser
@@ -25,7 +25,7 @@ from .data.errors import ChessrankError
 if TYPE_CHECKING:
     import pandas as pd
 
-# %% ../nbs/api/cli.ipynb #7babdd17
+# %% ../nbs/api/cli.ipynb #bd64607f
 _log = logging.getLogger("chessrank")
 _ON_A_TERMINAL, _BESIDE_A_FILE = 50, 10
 
@@ -48,6 +48,8 @@ def _run_table(command: str, options: dict[str, Any]) -> None:
     top = options.pop("top", _BESIDE_A_FILE if out else usual)
     table = getattr(chessrank, command)(**options, out=None if out == "-" else out)
     notes = table.attrs.get("notes", [])
+    if out == "-" or sys.stdout.isatty():
+        notes = [note for note in notes if note not in _Plain.shown]
     if out == "-":
         write_csv(table, sys.stdout)
         for note in notes:
@@ -96,13 +98,16 @@ def _run(command: str, **options: Any) -> None:
     else:
         _run_table(command, options)
 
-# %% ../nbs/api/cli.ipynb #c70392b3
+# %% ../nbs/api/cli.ipynb #d14260ef
 def _printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
 class _Plain(logging.Formatter):
+    shown: ClassVar[set[str]] = set()  # so that a note does not reach one screen twice
+
     def format(self, record: logging.LogRecord) -> str:
+        self.shown.add(record.getMessage())
         return _printable(super().format(record))
 
 
@@ -110,6 +115,7 @@ class _Plain(logging.Formatter):
 def _progress(quiet: bool) -> Iterator[None]:
     handler, level = logging.StreamHandler(), _log.level
     handler.setFormatter(_Plain())
+    _Plain.shown.clear()
     _log.addHandler(handler)
     _log.setLevel(logging.WARNING if quiet else logging.INFO)
     try:

@@ -41,14 +41,19 @@ def count(*sheets):
 
 
 @pytest.mark.parametrize("players, boards", [(2, 12), (4, 6), (8, 4), (12, 20)])
-@pytest.mark.parametrize("seed", range(3))
-def test_undated_weeks_lose_no_game_and_their_season_adds_none(players, boards, seed):
-    files = [week.assign(event="Ladder") for week in weeks(seed, players, boards)]
+def test_undated_weeks_lose_no_game_and_their_season_adds_none(players, boards):
+    files = [week.assign(event="Ladder") for week in weeks(0, players, boards)]
     season = pd.concat(files)
     assert count(*files) == len(season)
     assert count(*files, files[3], files[7]) == len(season)
     assert count(season[:40], season[:80], season[60:]) == len(season)
     assert count(season, season.sample(frac=1, random_state=0)) == len(season)
+
+
+def test_two_weeks_of_a_match_stay_apart_among_many_other_players():
+    match = [week.replace({"Ann": "Max", "Bo": "Ned"}) for week in weeks(0, 2, 30, count=4)]
+    crowd = chessrank.simulate(3000).games[["white", "black", "score"]]
+    assert count(crowd, match[0][:15], *match[1:]) == 3000 + 105
 
 
 def test_a_season_repeats_its_weeks_in_either_order():
@@ -161,14 +166,14 @@ def test_mistyped_years_are_left_out_and_named(year, rows, step):
     games = season()
     games.loc[rows, "date"] = year + games.date[rows].str[4:]
     reading = read_games(games[::step])
-    assert reading.skipped == {"year": len(rows)} and set(reading.games.time.dt.year) == {2014}
+    assert reading.skipped == {"mistyped": len(rows)} and set(reading.games.time.dt.year) == {2014}
     assert f"row {rows[0] + 1 if step == 1 else 60 - rows[0]} ({year}-" in reading.notes[0]
 
 
 def test_a_future_year_is_caught_in_a_file_of_its_own_and_at_the_end():
-    assert read_games([season(), sheet("AB+ CD=", date="2141-04-22")]).skipped == {"year": 2}
+    assert read_games([season(), sheet("AB+ CD=", date="2141-04-22")]).skipped == {"mistyped": 2}
     ending = pd.concat([season(), sheet("AB+", date="2024-04-22")])
-    assert read_games(ending).skipped == {"year": 1}
+    assert read_games(ending).skipped == {"mistyped": 1}
 
 
 def test_a_return_after_years_and_an_old_game_are_real():

@@ -81,7 +81,7 @@ def _list(model: Model, inputs: Inputs, listing: ListOptions) -> pd.DataFrame:
     table.attrs["notes"] += [*inputs.notes, f"Model: {model_name(model)}."]
     return table
 
-# %% ../../nbs/api/commands/api.ipynb #5386e565
+# %% ../../nbs/api/commands/api.ipynb #687163f8
 def rate(
     games: Source | Model,
     *,
@@ -104,6 +104,7 @@ def rate(
     if save:
         save_fit(model, save)
     table = _list(model, inputs, listing)
+    table.attrs["notes"] += inputs.cautions
     if out:
         write_table(table, out)
     return table
@@ -134,7 +135,7 @@ def report(
     _log.info("Writing the report on %s", counted(len(table), "player"))
     return write_report(model, table, accuracy, title, out)
 
-# %% ../../nbs/api/commands/api.ipynb #67a740c2
+# %% ../../nbs/api/commands/api.ipynb #74bf60ba
 def backtest(
     games: Source | Model,
     *,
@@ -163,7 +164,7 @@ def backtest(
     table, windows = result.table.assign(view=view), result.folds
     kind = "simulated game" if provenance_of(inputs.games).simulated else "game"
     scored = f"{counted(windows['games'].sum(), kind)} in the {view} view"
-    table.attrs["notes"] = [f"Scored {scored}: {'; '.join(windows['span'])}."]
+    table.attrs["notes"] = [f"Scored {scored}: {'; '.join(windows['span'])}.", *inputs.cautions]
     if out:
         write_table(table, out)
     return table

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['predict', 'forecast']
 
-# %% ../../nbs/api/commands/forecasting.ipynb #72d30f91
+# %% ../../nbs/api/commands/forecasting.ipynb #652684ea
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -32,12 +32,12 @@ from ..reporting.output import write_table
 from ..reporting.predictions import kaggle_submission, predictions
 from ..reporting.rating_list import pool_groups
 
-# %% ../../nbs/api/commands/forecasting.ipynb #c3343fb8
+# %% ../../nbs/api/commands/forecasting.ipynb #323427fc
 def _finish(
     table: pd.DataFrame, notes: list[str], inputs: Inputs, out: str | Path | None
 ) -> pd.DataFrame:
     simulated = ["The games are simulated."] if provenance_of(inputs.games).simulated else []
-    table.attrs = {"notes": [*simulated, *notes]}
+    table.attrs = {"notes": [*simulated, *inputs.cautions, *notes]}
     if out:
         write_table(table, out)
     return table
@@ -73,19 +73,20 @@ def predict(
     """
     inputs = open_inputs(games, **options)
     reading = _pairings(inputs, pairings, [white, black])
-    check_out(out, _having_read(inputs, reading))
-    asked = reading.games
+    inputs, asked = _having_read(inputs, reading), reading.games
+    check_out(out, inputs)
     table = predictions(fitted(inputs, asked if use_pairings else None), asked)
     return _finish(kaggle_submission(table) if kaggle else table, table.attrs["notes"], inputs, out)
 
-# %% ../../nbs/api/commands/forecasting.ipynb #26192071
+# %% ../../nbs/api/commands/forecasting.ipynb #0489ffb8
 def _players(games: pd.DataFrame) -> list[str]:
     return list(pd.unique(games[["white", "black"]].to_numpy().ravel()))
 
 
 def _having_read(inputs: Inputs, reading: Reading) -> Inputs:
     paths, passed_over = inputs.paths + reading.paths, inputs.passed_over + reading.passed_over
-    return replace(inputs, paths=paths, passed_over=passed_over)
+    cautions = list(dict.fromkeys(inputs.cautions + reading.notes))
+    return replace(inputs, paths=paths, passed_over=passed_over, cautions=cautions)
 
 
 def _played_from_file(inputs: Inputs, source: Source) -> tuple[Inputs, pd.DataFrame]:

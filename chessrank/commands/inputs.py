@@ -28,7 +28,7 @@ from ..evaluation.model import Model
 from ..evaluation.protocol import clone
 from ..models.store import is_saved_fit, open_fit
 
-# %% ../../nbs/api/commands/inputs.ipynb #cdb48f5d
+# %% ../../nbs/api/commands/inputs.ipynb #40a89a0c
 @dataclass(frozen=True, eq=False)
 class Inputs:
     """Games, and the model that is or will be fitted to them."""
@@ -38,7 +38,8 @@ class Inputs:
     fitting: FitOptions
     reading: dict[str, Any]  # the reading options that apply to any further file
     paths: list[Path] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on what was skipped and merged
+    cautions: list[str] = field(default_factory=list)  # on how files were read; not to publish
     passed_over: list[Path] = field(default_factory=list)  # files that were looked at in vain
     unplayed: Callable[[], pd.DataFrame | None] = lambda: None  # forfeits and byes, if known
     settled: Sequence[str] = ()  # the players of an earlier fit, whose version links stand
@@ -105,8 +106,8 @@ def _from_fit(
         settled=list(players),
     )
 
-# %% ../../nbs/api/commands/inputs.ipynb #a17427ca
-_FILE_NOTES = 5
+# %% ../../nbs/api/commands/inputs.ipynb #cbd8cf09
+_MOST_CAUTIONS = 5
 
 
 def _reading_notes(reading: Reading) -> list[str]:
@@ -114,7 +115,13 @@ def _reading_notes(reading: Reading) -> list[str]:
     if reading.merges:
         merged = counted(len(reading.merges), "player")
         notes.append(f"Spellings were merged for {merged}; chessrank check lists them.")
-    return notes + [note for origin in reading.origins for note in origin.notes()][:_FILE_NOTES]
+    return notes
+
+
+def _cautions(reading: Reading) -> list[str]:
+    more = len(reading.notes) - _MOST_CAUTIONS
+    rest = [f"chessrank check has {counted(more, 'more note')} on the files."] if more > 0 else []
+    return reading.notes[:_MOST_CAUTIONS] + rest
 
 
 def with_layouts(games: pd.DataFrame, source: Source, reading: Mapping[str, Any]) -> pd.DataFrame:
@@ -142,6 +149,7 @@ def _from_games(source: Source, fitting: FitOptions, reading: dict[str, Any], ke
         _further(reading),
         read.paths,
         _reading_notes(read),
+        _cautions(read),
         read.passed_over,
         unplayed,
     )

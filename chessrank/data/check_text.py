@@ -31,7 +31,7 @@ def alias_text(findings: Findings) -> str:
     ]
     return "\n".join(advice + _alias_lines(findings)) + "\n"
 
-# %% ../../nbs/api/data/check_text.ipynb #7350893d
+# %% ../../nbs/api/data/check_text.ipynb #e6911390
 SHOWN = 8
 _REASONS = {
     "unfinished": "unfinished",
@@ -43,7 +43,7 @@ _REASONS = {
     "variant": "of another variant (see --chess-variant)",
     "filter": "left out by a filter",
     "duplicate": "recorded twice (--duplicates lists them)",
-    "year": "with a year that looks mistyped",
+    "mistyped": "with a year that looks mistyped",
 }
 
 

@@ -270,7 +270,7 @@ def _verdict(sheet: Alignment) -> Verdict:
         Verdict.DOUBT if (much and (paired == size or chance < SLIM)) or unlikely else Verdict.NEW
     )
 
-# %% ../../nbs/api/data/corrections.ipynb #b4b4f7d6
+# %% ../../nbs/api/data/corrections.ipynb #1670c10b
 @dataclass
 class Revision:
     """What a sheet says of the known games. All are rows of the ledger."""
@@ -284,17 +284,26 @@ class Revision:
     replaced: Ints = field(default_factory=_NONE.copy)  # those of them with a stranger in place
 
 
+def _redated(sheet: Alignment) -> tuple[Ints, Ints] | None:
+    """An earlier file's games and the sheet's rows, if they are the same but for their dates."""
+    source, rows = sheet.ledger.source[: sheet.ledger.known], sheet.rows
+    keys = CORE + [name for name in sheet.details if name not in [*DATE, "clock"]]
+    if len(rows) < FEWEST_REDATED:
+        return None
+    files = np.flatnonzero(np.bincount(source) == len(rows))
+    for old in (np.flatnonzero(source == file) for file in files):
+        if not conflicts(sheet.ledger.records, old, rows, keys).any():
+            return old, rows
+    return None
+
+
 def revise(ledger: Ledger, rows: Ints, twin: Ints) -> Revision:
     """Judge one sheet. `twin` has, for each of its `rows`, the earliest record of its game."""
     sheet = Alignment(ledger, rows, twin)
     sheet.pair_the_rest()
     verdict = _verdict(sheet)
-    if verdict is Verdict.NEW and sheet.dated and not sheet.proven and len(rows) >= FEWEST_REDATED:
-        keys = CORE + [name for name in sheet.details if name not in [*DATE, "clock"]]
-        old, new = sheet.in_order(keys)
-        whole = len(old) == len(rows) and (ledger.source == ledger.source[old[0]])[: ledger.known]
-        if np.sum(whole) == len(rows):
-            return Revision(Verdict.DOUBT, rows[sheet.spare], old, new)
+    if verdict is Verdict.NEW and sheet.dated and not sheet.proven and (found := _redated(sheet)):
+        return Revision(Verdict.DOUBT, rows[sheet.spare], *found)
     should_hold = (sheet.inside & sheet.dense) | (sheet.own & sheet.covered)
     missing = sheet.left(should_hold) if len(sheet.old) else _NONE
     replaced = np.intersect1d(missing, np.concatenate([old for old, _ in sheet.places()]))

@@ -85,11 +85,12 @@ def _by_details(records: pd.DataFrame, original: Ints) -> None:
         copies = (first["known"] != both["known"]) | (one == other)
         original[both.index[copies]] = first["row"][copies]
 
-# %% ../../nbs/api/data/duplicates.ipynb #6a5ef2f3
+# %% ../../nbs/api/data/duplicates.ipynb #901b7ffe
 MOST_DATED, MOST_UNDATED, FEWEST_RENAMED = 0.7, 0.9, 6
 FEWEST_IN_A_LOG = 10  # undated games; fewer may all be one player's by chance
 _COLUMNS = [*CORE, *DETAILS]
 _AT = {name: at for at, name in enumerate(_COLUMNS)}
+_MIXERS = np.random.default_rng(0).integers(2**62, size=len(_COLUMNS))  # hash a record to a number
 _Pairs = list[tuple[int, int]]
 
 
@@ -117,7 +118,7 @@ def _bag(one: Sequence[int], other: Sequence[int], turns: Sequence[int]) -> _Pai
         waiting[other[j]].append(j)
     return [(i, waiting[key].pop()) for i, key in enumerate(one) if waiting[key]]
 
-# %% ../../nbs/api/data/duplicates.ipynb #e1b63889
+# %% ../../nbs/api/data/duplicates.ipynb #a0dbefac
 class _Events:
     """Compares the events of different files, two at a time, and notes the copies."""
 
@@ -153,14 +154,13 @@ class _Events:
                 seated[second, *when].add(first)
         return sum(seats[0][seat].isdisjoint(seats[1][seat]) for seat in seats[0].keys() & seats[1])
 
-    def _bag_chance(self, found: Ints, larger: Ints, dates: list[int]) -> float:
-        """The log chance that the larger event would hold these games anyway."""
+    def _bag_chance(self, found: Ints, keys: Ints, larger: Ints, dates: list[int]) -> float:
+        """The log chance that the larger event would hold these games, with these keys, anyway."""
         that_day = Counter(map(tuple, self.table[larger][:, dates].tolist()))
-        keys = map(tuple, self.table[found][:, [*dates, 0, 1, 2, _AT["colour"]]].tolist())
-        counts = Counter(zip(keys, self.chance[found], strict=True))
-        expected = [chance * that_day[key[: len(dates)]] for key, chance in counts]
-        tails = pdtrc(np.array(list(counts.values())) - 1, expected)
-        return float(np.log(np.maximum(tails, 1e-300)).sum())
+        _, first, counts = np.unique(keys, return_index=True, return_counts=True)
+        games = [that_day[tuple(day)] for day in self.table[found[first]][:, dates].tolist()]
+        expected = np.maximum(self.chance[found[first]] * games, counts - 1)
+        return float(np.log(np.maximum(pdtrc(counts - 1, expected), 1e-300)).sum())
 
     def _join(self, earlier: Ints, later: Ints) -> None:
         original = self.twins.original
@@ -176,12 +176,13 @@ class _Events:
         smaller, larger = sorted([one, other], key=len)
         if not len(smaller):
             return
-        numbers: dict[tuple[int, ...], int] = {}
-        columns = [at for at in shared if at != _AT["event"]]
-        x, y = (
-            [numbers.setdefault(tuple(key), len(numbers)) for key in table[:, columns].tolist()]
-            for table in (self.table[one], self.table[other])
-        )
+        in_rounds = {_AT["year"], _AT["round"], _AT["event"]} <= {*shared} and not renamed
+        keys = [at for at in shared if at != _AT["event"]]
+        x, y = (self.table[rows][:, keys] @ _MIXERS[keys] for rows in (one, other))
+        ends = np.isin(x[[0, -1]], y).any() and np.isin(y[[0, -1]], x).any()
+        if not (ends or in_rounds or 2 * np.isin(x, y).sum() >= len(smaller)):
+            return None
+        x, y = x.tolist(), y.tolist()
         vaguer = int(stated[1][_AT["year"] : _AT["day"] + 1].sum() == len(dates))
         tries, most = (0, MOST_DATED) if dated else (self.log_tries, MOST_UNDATED)
         fewest = max(FEWEST_RENAMED, MOST_UNDATED * len(smaller)) if renamed else 1
@@ -201,10 +202,11 @@ class _Events:
         bag = self._agreeing(one, other, _bag(x, y, np.argsort(elsewhere, kind="stable").tolist()))
         if (size := len(bag[0])) < fewest:
             return None
-        in_rounds = {_AT["year"], _AT["round"], _AT["event"]} <= {*shared} and not renamed
         if in_rounds and self._clashes(one, other, dates) < size:
             return self._join(*bag)
-        chance = tries + self._bag_chance(bag[vaguer], larger, dates)
+        chance = tries + self._bag_chance(
+            bag[vaguer], self.table[bag[0]][:, keys] @ _MIXERS[keys], larger, dates
+        )
         chance += log_choices(len(smaller), size)
         whole = size == len(larger)
         beyond_chance = size > 1 and chance < (SLIM if dated or whole else REMOTE)

@@ -83,17 +83,28 @@ def same_event(one: str, other: str) -> bool:
     first, second = (set(re.findall(r"\w+", name.casefold())) for name in (one, other))
     return first <= second or second <= first
 
-# %% ../../nbs/api/data/likeness.ipynb #bc4f447e
+# %% ../../nbs/api/data/likeness.ipynb #d265c4f9
 SLIM, REMOTE = np.log(0.03), np.log(0.001)
+
+
+def _others_alike(records: pd.DataFrame, within: list[str]) -> tuple[pd.Series, pd.Series]:
+    """Each record's group, and how many others in that group are just like it."""
+    group = records.groupby(within, sort=False).ngroup()
+    return group, records.groupby([group, *CORE, "colour"], sort=False)["first"].transform(
+        "size"
+    ) - 1
 
 
 def coincidence(records: pd.DataFrame) -> pd.Series:
     """For each record, the chance that another game of its date is just like it."""
-    date = records.groupby(DATE, sort=False).ngroup()
-    alike = records.groupby([date, *CORE, "colour"], sort=False)["first"].transform("size")
+    date, alike = _others_alike(records, DATE)
     seats = pd.concat([records["first"], records["second"]]).groupby(np.tile(date, 2))
     players = seats.nunique().to_numpy()[date]
-    return (alike - 1).clip(lower=1) / (np.bincount(date)[date] + players * (players - 1))
+    overall = alike.clip(lower=1) / (np.bincount(date)[date] + players * (players - 1))
+    event, repeats = _others_alike(
+        records, [*DATE, *records.columns.intersection(["file", "event"])]
+    )
+    return overall.clip(lower=repeats / np.bincount(event)[event])
 
 
 def log_choices(total: int, chosen: int) -> float:

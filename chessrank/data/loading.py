@@ -170,7 +170,7 @@ def _drop_duplicates(sieve: _Sieve, origins: list[Origin], notes: list[str]) -> 
         twin=place_names(places.iloc[twins.original[copies]], origins),
     )
 
-# %% ../../nbs/api/data/loading.ipynb #85582347
+# %% ../../nbs/api/data/loading.ipynb #a1c2c171
 def _table(sieve: _Sieve, gathered: Gathered, options: ReadOptions) -> pd.DataFrame:
     rows = sieve.rows
     games = as_frame(rows, placed_times(rows), not options.ignore_official_ratings)
@@ -229,7 +229,7 @@ def assemble(
     )
     return Reading(
         games=with_provenance(_table(sieve, gathered, options), record),
-        skipped=count_skipped(sieve.outcomes) | ({"year": mistyped} if mistyped else {}),
+        skipped=count_skipped(sieve.outcomes) | ({"mistyped": mistyped} if mistyped else {}),
         merges=merges,
         notes=notes + players.notes,
         paths=paths,
