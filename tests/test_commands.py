@@ -375,3 +375,21 @@ def test_a_name_guarded_in_csv_reads_back_as_the_same_player():
     write("both.csv", ("white", "black", "result"), ("'=1+1", "'t Hart", 1), ("=1+1", "Bo", 1))
     games = chessrank.load_games("both.csv")
     assert {*games.white, *games.black} == {"=1+1", "'t Hart", "Bo"}
+
+
+def test_every_column_is_listed_and_a_suspicious_one_is_named_by_every_command(run, games):
+    games[:200].assign(board=1, logged=games.date).to_csv("club.csv", index=False)
+    games[:200].rename(columns={"date": "xx"}).assign(yy=games.date).to_csv("odd.csv", index=False)
+    columns = json.loads(run("check", "club.csv", "--json"))["files"][0]["columns"]
+    roles = {column["heading"]: column["role"] for column in columns}
+    assert list(roles) == [*games, "board", "logged"]
+    assert (roles["white"], roles["logged"]) == ("white", "unused")
+    assert "  logged: unused" in run("check", "club.csv")
+    for command in (["rate"], ["predict", ANNA, BEN], ["forecast", "--match", ANNA, BEN]):
+        printed = run(command[0], "odd.csv", *command[1:], "--model", "constant")
+        assert "--columns date=" in " ".join(printed.split())
+
+
+def test_a_log_takes_its_owners_name():
+    write("log.csv", ("opponent", "colour", "result"), ("Bo", "w", "win"), ("Cy", "b", "loss"))
+    assert chessrank.load_games("log.csv", owner="Ann").white.tolist() == ["Ann", "Cy"]

@@ -117,7 +117,7 @@ class Origin:
                     f"{use.resembles.replace('_', ' ')}. To read it, give --columns {fix}."
                 )
 
-# %% ../../nbs/api/data/sources.ipynb #eaed9ded
+# %% ../../nbs/api/data/sources.ipynb #59d19180
 @dataclass
 class Gathered:
     """All the games of a source, parsed, and what is known about where they came from."""
@@ -133,7 +133,7 @@ class Gathered:
 
     def add(self, sheet: Sheet, options: ReadOptions, results: bool) -> None:
         """Parse a sheet, and keep its games."""
-        rows = parse(sheet, options.date_order, results)
+        rows = parse(sheet, options.date_order, results, options.owner)
         rows.text["game_id"] = sheet["game_id"]
         rows.numbers |= {"marks": sheet.marks, "line": sheet.lines}
         path = os.path.realpath(sheet.name) if os.path.isfile(sheet.name) else None
