@@ -6,8 +6,6 @@
 __all__ = ['read_arrivals', 'stacked']
 
 # %% ../../nbs/api/data/arrivals.ipynb #63fc5709
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -17,51 +15,14 @@ from .fields.dates import PRECISIONS
 from .fields.kinds import STANDARD
 from .fields.results import Outcome
 from .filters import variants_of
-from .formats.records import choose
 from .games import colours_known, is_undated
 from .loading import Reading, assemble
 from .options import SPEEDS, ReadOptions
-from .pairings import check_times, newcomer_name
-from .players.aliases import read_aliases
-from .players.directory import Directory, directory_of, resolver
+from .pairings import check_times
 from .provenance import provenance_of, with_provenance
 from .sources import Gathered, Source, gather_source
 
-# %% ../../nbs/api/data/arrivals.ipynb #d65df2f1
-def _renaming(new: Reading, directory: Directory, options: ReadOptions) -> dict[str, str]:
-    find, arrivals = resolver(directory, read_aliases(options.aliases)), directory_of(new.games)
-    claims, names = defaultdict(list), {}
-    for name in arrivals.names:
-        fide_id = arrivals.ids.get(name, "")
-        spellings = [name, name.removesuffix(f" ({fide_id})"), *new.merges.get(name, ())]
-        claims[next(filter(None, (find(text, fide_id) for text in spellings)), None)].append(name)
-        names[name] = newcomer_name(name, fide_id, directory)
-    for known, claimants in claims.items():
-        by_id = [
-            name
-            for name in claimants
-            if arrivals.ids.get(name, 0) == directory.ids.get(known or "")
-        ]
-        best = (
-            claimants
-            if len(claimants) == 1
-            else by_id or [name for name in claimants if name == known]
-        )
-        if known is not None and best:
-            names[best[0]] = known
-    return names
-
-
-def _respell(gathered: Gathered, merges: Mapping[str, Sequence[str]]) -> None:
-    """Merge again the spellings that were merged before, where no id says who is meant."""
-    claims = Counter(text for name, texts in merges.items() for text in {name, *texts})
-    names = {text: name for name, texts in merges.items() for text in texts if claims[text] == 1}
-    for text in (part.text for part in gathered.parts if names):
-        for side in ("white", "black"):
-            merged = text[side].recode(lambda name: names.get(name, name))
-            text[side] = choose(text[f"{side}_fide_id"].matches("."), text[side], merged)
-
-# %% ../../nbs/api/data/arrivals.ipynb #79eb81b1
+# %% ../../nbs/api/data/arrivals.ipynb #9f05f6d1
 def _own_variant(games: pd.DataFrame, gathered: Gathered) -> None:
     """Mark the new games that are of no variant that the pool has."""
     variants = variants_of(games)
@@ -72,21 +33,11 @@ def _own_variant(games: pd.DataFrame, gathered: Gathered) -> None:
 
 def read_arrivals(games: pd.DataFrame, source: Source, options: ReadOptions) -> Reading:
     """All the games of `source`, copies too, with the names and variants of the known `games`."""
-    earlier, gathered = provenance_of(games), gather_source(source, options, fingerprints=True)
-    _respell(gathered, earlier.merges)
+    gathered = gather_source(source, options, fingerprints=True)
     if options.chess_variant is None:
         _own_variant(games, gathered)
     any_variant = replace(options, chess_variant=options.chess_variant or "all")
-    reading = assemble(gathered, any_variant, earlier.apart, once=False)
-    names = _renaming(reading, directory_of(games), options)
-    merges = {
-        names[name]: sorted({name, *reading.merges.get(name, ())})
-        for name in names
-        if names[name] != name or name in reading.merges
-    }
-    sides = {side: reading.games[side].map(names).astype("str") for side in ("white", "black")}
-    new = with_provenance(reading.games.assign(**sides), merges=merges)
-    return replace(reading, games=new, merges=merges)
+    return assemble(gathered, any_variant, games, once=False)
 
 # %% ../../nbs/api/data/arrivals.ipynb #9eae0c7f
 def _on_one_timeline(games: pd.DataFrame, new: pd.DataFrame, label: str) -> list[pd.DataFrame]:

@@ -23,7 +23,7 @@ from .fields.parsing import Rows
 from .fields.results import Outcome, count_skipped
 from .fields.speeds import speeds_by_event
 from .filters import assign_speeds, of_variant, passes_filters, played_between
-from .formats.records import Mark, Mask, constant, encode, stack
+from .formats.records import Mark, Mask, encode
 from .games import Ints
 from .mistyped import mistyped_years
 from .options import ReadOptions, read_options
@@ -87,23 +87,20 @@ def _filter_dates(sieve: _Sieve, options: ReadOptions, notes: list[str]) -> None
         )
     sieve.keep(certain, Outcome.FILTER)
 
-# %% ../../nbs/api/data/loading.ipynb #1e171a04
-def _inherited(origins: list[Origin], apart: list[list[str]]) -> Provenance:
+# %% ../../nbs/api/data/loading.ipynb #02fd5e03
+def _inherited(origins: list[Origin]) -> Provenance:
     """What the sources' own provenance says of their games taken together."""
     records = [origin.provenance for origin in origins]
     alone = records[0] if len(records) == 1 else Provenance()
-    return replace(alone, apart=apart + [pair for record in records for pair in record.apart])
+    return replace(alone, apart=[pair for record in records for pair in record.apart])
 
 
-def _identify(sieve: _Sieve, given: Provenance, options: ReadOptions) -> Players:
-    text, aliases = sieve.rows.text, read_aliases(options.aliases)
-    joined = {name for rule in aliases.same for name in rule}
-    aliases.apart += [(a, b) for a, b in given.apart if not {a, b} <= joined]
-    spellings = stack([text["white"], text["black"]])
-    sides = [text["white_fide_id"], text["black_fide_id"]]
-    has_ids = any(any(side.texts) for side in sides)
-    fide_ids = stack(sides) if has_ids else constant("", len(spellings))
-    players = identify(spellings, fide_ids, aliases, settled=given.prepared or given.simulated)
+def _identify(
+    sieve: _Sieve, given: Provenance, options: ReadOptions, earlier: pd.DataFrame | None
+) -> Players:
+    players = identify(sieve.rows, read_aliases(options.aliases), given, earlier)
+    text = sieve.rows.text
+    has_ids = any(players.ids) or any(text["white_fide_id"].texts + text["black_fide_id"].texts)
     names, ids = encode(players.names), encode(players.ids)
     white, black = players.codes.reshape(2, -1)
     for side, codes in [("white", white), ("black", black)]:
@@ -170,7 +167,7 @@ def _drop_duplicates(sieve: _Sieve, origins: list[Origin], notes: list[str]) -> 
         twin=place_names(places.iloc[twins.original[copies]], origins),
     )
 
-# %% ../../nbs/api/data/loading.ipynb #a1c2c171
+# %% ../../nbs/api/data/loading.ipynb #0d75c050
 def _table(sieve: _Sieve, gathered: Gathered, options: ReadOptions) -> pd.DataFrame:
     rows = sieve.rows
     games = as_frame(rows, placed_times(rows), not options.ignore_official_ratings)
@@ -191,20 +188,20 @@ def _marked(rows: Rows) -> dict[str, int]:
 def assemble(
     gathered: Gathered,
     options: ReadOptions,
-    apart: list[list[str]] | None = None,
+    earlier: pd.DataFrame | None = None,
     once: bool = True,
 ) -> Reading:
-    """Sift parsed games into the games table. Pairs of names that are `apart` are not merged.
+    """Sift parsed games into the games table. The players of `earlier` games keep their names.
 
     Unless a game is to count `once`, duplicates are left in.
     """
     sieve, notes = _Sieve(gathered.joined()), gathered.notes
-    given = _inherited(gathered.origins, apart or [])
+    given = _inherited(gathered.origins)
     if len(sieve.kept) and (options.since is not None or options.until is not None):
         _filter_dates(sieve, options, notes)
     checked = sieve.rows.dated and not (given.prepared or given.simulated)
     mistyped = _drop_mistyped(sieve, gathered.origins, notes) if checked else 0
-    players, numbers = _identify(sieve, given, options), sieve.rows.numbers
+    players, numbers = _identify(sieve, given, options, earlier), sieve.rows.numbers
     numbers["speed"] = speeds_by_event(numbers["speed"], sieve.rows.text["event"], numbers["time"])
     assign_speeds(sieve.rows, options.event_speeds, notes)
     variant = options.chess_variant or ("all" if given.prepared or given.mixed else None)

@@ -29,7 +29,7 @@ from .players.names import tidy
 from .provenance import provenance_of
 from .sources import Source, gather_source
 
-# %% ../../nbs/api/data/pairings.ipynb #11f3298b
+# %% ../../nbs/api/data/pairings.ipynb #9ef0cbff
 Known: TypeAlias = Reading | pd.DataFrame | Iterable[str]
 
 
@@ -73,7 +73,9 @@ def respelled(rows: Rows, known: Known, options: ReadOptions) -> Rows:
     directory = _directory(known)
     find, text = resolver(directory, read_aliases(options.aliases)), dict(rows.text)
     for side in ("white", "black"):
-        codes, names, ids = pairs(text[side], text[f"{side}_fide_id"])
+        codes, names, ids = pairs(text[side], text[f"{side}_id"])
+        namesakes = encode(list(map(directory.namesake, names, ids))).take(codes)
+        codes, names, ids = pairs(namesakes, text[f"{side}_fide_id"])
         found = [
             find(*entry) or newcomer_name(*entry, directory)
             for entry in zip(names, ids, strict=True)

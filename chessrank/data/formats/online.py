@@ -175,7 +175,7 @@ def _from_a_site(game: dict[str, str]) -> bool:
         lichess or "white.result" in game or ("rules" in game and "url" in game)
     ) and "result" not in game
 
-# %% ../../../nbs/api/data/formats/online.ipynb #c294c06f
+# %% ../../../nbs/api/data/formats/online.ipynb #fc2d97c5
 def _read(source: Input, chosen: dict[str, str], results: bool, fingerprints: bool) -> Sheet:
     records = (_flat(record) for _, document in _documents(source) for record in _records(document))
     first = list(islice(records, 1000))
@@ -189,7 +189,11 @@ def _read(source: Input, chosen: dict[str, str], results: bool, fingerprints: bo
             source.name, "online", dict(zip(_ROLES, columns, strict=True)), numbers, "game"
         )
     headings = list(dict.fromkeys(key for game in first for key in game))[:1000]
-    if not (header := find_header([headings], chosen, results)):
+
+    def sample(at: int) -> list[str]:
+        return [game.get(headings[at], "") for game in first]
+
+    if not (header := find_header([headings], chosen, results, sample)):
         raise no_header(source.name, [headings], chosen)
     wanted = needed_columns(header, results)
     cells = ((number, [game.get(headings[at], "") for at in wanted]) for number, game in games)

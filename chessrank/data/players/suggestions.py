@@ -5,119 +5,70 @@
 # %% auto #0
 __all__ = ['suggest_merges']
 
-# %% ../../../nbs/api/data/players/suggestions.ipynb #62ad2f2a
-import re
+# %% ../../../nbs/api/data/players/suggestions.ipynb #31f2f871
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
-from .directory import directory_of
-from .names import person_words
+from ..formats.records import Mask
+from ..games import Floats, Ints
+from .evidence import clash, compare_ratings
+from .ids import believed_other_ids
+from .shortened import RIVAL_SHARE, shortenings
+from .sides import Sides, sides_of_games
+from ..provenance import provenance_of
 
-# %% ../../../nbs/api/data/players/suggestions.ipynb #d68bf579
-_TRIMMINGS = re.compile(r"^\d{1,2} | \([^()]*\)$| [12]\d{3}$")
-_CROWD = 500
-
-
-class _Name(NamedTuple):
-    text: str
-    words: list[str]
-    surname: list[str]  # empty where no comma shows it
+# %% ../../../nbs/api/data/players/suggestions.ipynb #0d5ba07d
+_DOUBLING_POINTS, _UNLIKELY_DOUBLINGS = 100, 3
 
 
-def _words(text: str) -> list[str]:
-    return [re.sub(r"(?<=[aou])e", "", word) for word in person_words(text)]
+def _importance(sides: Sides, short: Ints, full: Ints) -> Floats:
+    """On a scale of doublings."""
+    who = sides.names.codes
+    games, rating = np.bincount(who), pd.Series(sides.ratings).groupby(who).median()
+    strength = np.fmin(rating.to_numpy()[short], rating.to_numpy()[full])
+    strength = np.nan_to_num(strength - rating.median())
+    moved = np.minimum(games[short], games[full]) / np.bincount(short)[short]
+    return np.log2(moved) + strength / _DOUBLING_POINTS
 
 
-def _parsed(text: str) -> _Name:
-    bare = _TRIMMINGS.sub("", text).replace("_", " ")
-    return _Name(text, _words(bare), _words(bare.partition(",")[0] + ",") if "," in bare else [])
+def _two_ids(sides: Sides, short: Ints, full: Ints) -> Mask:
+    differing = np.zeros(len(short), bool)
+    for ids in (sides.fide_ids, believed_other_ids(sides)):
+        held = np.full(len(sides.names.values), -1)
+        has = ids.matches(".")
+        held[sides.names.codes[has]] = ids.codes[has]
+        differing |= (held[short] != held[full]) & (np.minimum(held[short], held[full]) >= 0)
+    return differing
 
 
-def _shortens(short: _Name, full: _Name) -> bool:
-    """Whether each word of `short` is, or as a given name begins, a different word of `full`."""
-    if short.surname and full.surname and not set(short.surname) <= set(full.surname):
-        return False
-    left, whole = list(full.words), 0
-    for word in sorted(short.words, key=lambda word: (word not in full.words, -len(word))):
-        may_begin = word not in short.surname and (
-            len(word) == 1 or (bool(short.surname) and len(word) < 4)
-        )
-        fits = [
-            other
-            for other in left
-            if may_begin and other.startswith(word) and other not in full.surname
-        ]
-        if word not in left and not fits:
-            return False
-        whole += word in left and len(word) > 1
-        left.remove(word if word in left else fits[0])
-    return whole > 0 and set(full.surname[:1]).isdisjoint(left)
-
-# %% ../../../nbs/api/data/players/suggestions.ipynb #e8d1848a
-def _buckets(name: _Name) -> list[tuple[str, str]]:
-    numbered = list(enumerate(name.words[:8]))
-    return [
-        (word, other[0])
-        for i, word in numbered
-        for j, other in numbered
-        if i != j and len(word) > 1
-    ]
-
-
-def _candidates(texts: Iterable[str]) -> Iterator[tuple[str, str]]:
-    names = [name for name in map(_parsed, texts) if len(name.words) > 1]
-    index = defaultdict(list)
-    for name in names:
-        for bucket in set(_buckets(name)):
-            index[bucket].append(name)
-
-    def fullness(name: _Name) -> tuple[int, bool, bool, int, str]:
-        trimmed = bool(_TRIMMINGS.search(name.text)) or "_" in name.text
-        return (
-            len("".join(name.words)),
-            not trimmed,
-            bool(name.surname),
-            len(name.text.encode()),
-            name.text,
-        )
-
-    for short in names:
-        anchors = short.surname or [word for word in short.words if len(word) > 1]
-        rivals = min(
-            (index[bucket] for bucket in _buckets(short) if bucket[0] in anchors),
-            key=len,
-            default=[],
-        )
-        for full in rivals if len(rivals) <= _CROWD else []:
-            if full is not short and _shortens(short, full) and fullness(full) > fullness(short):
-                yield short.text, full.text
-
-# %% ../../../nbs/api/data/players/suggestions.ipynb #0721e698
 def suggest_merges(games: pd.DataFrame, among: Iterable[str] | None = None) -> dict[str, list[str]]:
-    """For each name, the fuller names that it may stand for.
+    """For each name, the fuller names that it may stand for, the most important first.
 
-    Two who have met, or who have different FIDE ids, are never suggested. With `among`, only
-    suggestions that touch one of those players are looked for.
+    With `among`, only suggestions that touch one of those players are made.
     """
-    directory, wanted = directory_of(games), None if among is None else set(among)
-    texts = list(directory.names)
-    if wanted is not None:
-        words = {word for name in wanted for word in re.findall(r"[^\W\d_]{2,}", name.lower())}
-        texts = [
-            text
-            for text in texts
-            if not words.isdisjoint(re.findall(r"[^\W\d_]{2,}", text.lower()))
-        ]
-    found = [pair for pair in _candidates(texts) if wanted is None or not wanted.isdisjoint(pair)]
-    involved = list({name for pair in found for name in pair})
-    between = games.loc[games["white"].isin(involved) & games["black"].isin(involved)]
-    met = set(zip(between["white"].tolist(), between["black"].tolist(), strict=True))
-    suggestions = defaultdict(list)
-    for short, full in sorted(found):
-        two_ids = short in directory.ids and full in directory.ids
-        if not two_ids and (short, full) not in met and (full, short) not in met:
-            suggestions[short].append(full)
+    sides = sides_of_games(games)
+    names, who = sides.names.texts, sides.names.codes.astype(np.int64)
+    short, full = shortenings(names)
+    if among is not None:
+        wanted = pd.Series(names).isin(list(among)).to_numpy()
+        short, full = np.array([short, full])[:, wanted[short] | wanted[full]]
+    if not len(short):
+        return {}
+    ratings = compare_ratings(sides, who, short, full)
+    unlike = ratings.share < RIVAL_SHARE
+    possible = ~(
+        (unlike & ratings.overlap) | clash(sides, who, short, full) | _two_ids(sides, short, full)
+    )
+    possible &= ~(unlike & np.isin(short, short[possible & ~unlike]))
+    short, full, unlike = short[possible], full[possible], unlike[possible]
+    apart, suggestions = {frozenset(pair) for pair in provenance_of(games).apart}, defaultdict(list)
+    found = zip(
+        _UNLIKELY_DOUBLINGS * unlike - _importance(sides, short, full), short, full, strict=True
+    )
+    for _, name, fuller in sorted((rank, names[a], names[b]) for rank, a, b in found):
+        if {name, fuller} not in apart:
+            suggestions[name].append(fuller)
     return dict(suggestions)
