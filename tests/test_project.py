@@ -127,7 +127,7 @@ def test_the_wheel_runs_the_study_away_from_the_checkout(tmp_path):
         "import chessrank, chessrank.batch.notebooks as n; print(n.PROJECT);"
         "chessrank.study('demo:600', 'out', 'constant', site=False)"
     )
-    env = os.environ | {"PYTHONPATH": str(installed)}
+    env = os.environ | {"PYTHONPATH": str(installed), "NUMBA_DISABLE_JIT": "1"}  # nothing is cached
     ran = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=env, text=True)
     assert Path(ran.strip()) == installed / "chessrank/_project"
     assert "constant,history" in (tmp_path / "out/results.csv").read_text()

@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['only_imports', 'anchors', 'import_path', 'used_names']
 
-# %% ../../nbs/api/batch/reference.ipynb #1f365301
+# %% ../../nbs/api/batch/reference.ipynb #a041b493
 import ast
 import posixpath
 import re
 from collections.abc import Collection
+from symtable import symtable
 
 from nbformat import NotebookNode
 
 from .notebooks import notebook_code
 
-# %% ../../nbs/api/batch/reference.ipynb #65f6d058
+# %% ../../nbs/api/batch/reference.ipynb #f19b4dea
 def only_imports(source: str) -> bool:
     """Whether a cell of code does nothing but import."""
     return set(re.findall(r"(?m)^[^\s#)]+", source)) in [{"import"}, {"from"}, {"import", "from"}]
@@ -23,9 +24,11 @@ def only_imports(source: str) -> bool:
 
 def _defined(cell: NotebookNode) -> list[str]:
     """The public functions, classes and constants that a cell exports."""
-    exported = cell.cell_type == "code" and re.search(r"(?m)^# ?\| *exports?\b", cell.source)
-    found = re.findall(r"(?m)^(?:def|class) ([^\W_]\w*)|^([^\W_]\w*)(?::.*)? = ", cell.source)
-    return ["".join(name) for name in found] if exported else []
+    if cell.cell_type != "code" or not re.search(r"(?m)^# ?\| *exports?\b", cell.source):
+        return []
+    symbols = symtable(cell.source, "an exported cell", "exec").get_symbols()
+    names = (symbol.get_name() for symbol in symbols if symbol.is_assigned())
+    return [name for name in names if not name.startswith("_")]
 
 
 def anchors(cell: NotebookNode) -> str:
