@@ -206,3 +206,9 @@ def test_an_event_is_given_a_speed_by_pattern():
     assert reading.notes == ["No event matches 'none'."]
     with pytest.raises(chessrank.InputError, match="PATTERN=CLASS"):
         read_games(games, event_speeds={"cup": "fast"})
+
+
+def test_a_crosstable_with_unlisted_opponents_counts_once_under_two_names(tmp_path):
+    for name in ("open.csv", "open (1).csv"):
+        (tmp_path / name).write_text("No,Name,1.Rd,2.Rd\n1,Ann,2w1,8b1\n2,Bob,1b0,9w0\n")
+    assert len(read_games(tmp_path).games) == 3

@@ -108,6 +108,8 @@ def test_weeks_and_then_the_whole_sheet_with_a_correction():
         (sheet("AB+ CD+", **DAY), sheet("AB+ CD-", **DAY)),
         (sheet(FOUR, **DAY)[:1], sheet("AB=", **DAY)),
         (sheet(FOUR, **DAY), sheet(FOUR, date="2024-06-02")),
+        (sheet(FOUR, **DAY), sheet(FOUR + " EF+", date="2024-06-02")),
+        (sheet(FOUR, **DAY, event="Cub"), sheet("EF+ " + FOUR, **DAY, event="Club")),
     ],
 )
 def test_in_doubt_the_user_decides(old, new):

@@ -17,10 +17,11 @@ import pandas as pd
 from .formats.records import Mask
 from .games import Ints, colours_known, is_dated
 
-# %% ../../nbs/api/data/likeness.ipynb #113fd40c
+# %% ../../nbs/api/data/likeness.ipynb #ceee30c6
 CORE = ["first", "second", "result"]
 DATE = ["year", "month", "day"]
 DETAILS = [*DATE, "clock", "round", "colour", "moves", "code", "number", "speed", "event"]
+_ABSENT = r"^(No\. \d+) of .*"  # a crosstable's unlisted opponent, who is named after its file
 LONGEST_NUMBER = 6  # characters; Lichess's ids have 8
 
 
@@ -48,10 +49,11 @@ def _stated(games: pd.DataFrame) -> dict[str, pd.Series]:
 
 def describe(games: pd.DataFrame) -> pd.DataFrame:
     """What each record states, as numbers, with -1 for what it does not."""
-    white, black = pd.factorize(pd.concat([games["white"], games["black"]]))[0].reshape(2, -1)
-    score, turned = pd.factorize(games["score"])[0], white > black
-    if games["score"].notna().all():
-        score = np.where(turned, 2 - 2 * games["score"], 2 * games["score"]).astype(np.int64)
+    codes, names = pd.factorize(pd.concat([games["white"], games["black"]]))
+    people = pd.factorize(names.astype("str").str.replace(_ABSENT, r"\1", regex=True))[0]
+    white, black = people[codes].reshape(2, -1)
+    turned = white > black
+    score = np.where(turned, 2 - 2 * games["score"], 2 * games["score"]).astype(np.int64)
     core = {"first": np.minimum(white, black), "second": np.maximum(white, black), "result": score}
     details = {
         name: pd.factorize(values, sort=name in DATE)[0] for name, values in _stated(games).items()
