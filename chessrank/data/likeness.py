@@ -17,7 +17,7 @@ import pandas as pd
 from .formats.records import Mask
 from .games import Ints, colours_known, is_dated
 
-# %% ../../nbs/api/data/likeness.ipynb #ceee30c6
+# %% ../../nbs/api/data/likeness.ipynb #2a88a4e9
 CORE = ["first", "second", "result"]
 DATE = ["year", "month", "day"]
 DETAILS = [*DATE, "clock", "round", "colour", "moves", "code", "number", "speed", "event"]
@@ -42,7 +42,7 @@ def _stated(games: pd.DataFrame) -> dict[str, pd.Series]:
         "moves": moves.str.replace(r"\..*", "", regex=True),  # sources differ in how games end
         "code": ids.mask(short),
         "number": ids.where(short),
-        "speed": games.get("speed", blank).astype("str").replace("unknown", None),
+        "speed": (speed := games.get("speed", blank)).where(speed != "unknown"),
         "event": games.get("event", blank).astype("str").str.casefold(),
     }
 
