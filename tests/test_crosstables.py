@@ -1,5 +1,6 @@
 """A random event, written as each program writes it, reads back as its games."""
 
+import quopri
 import random
 from collections import Counter
 
@@ -271,7 +272,7 @@ def test_a_page_of_all_rounds(read, event):
     for number in range(1, 6):
         rows += [[f"Round {number} on 2024/03/0{number} at 08:30"], HEADER]
         rows += [board(*game[1:]) for game in event if game[0] == number]
-    reading = read(as_page(rows).replace("<td>Round", "<td colspan=10>Round"))
+    reading = read(as_page(rows).replace("<td>Round", "<td colspan=9>Round"))
     assert_same(reading, event, colours=True)
     games = reading.games
     assert (games.time.dt.day == games["round"]).all() and set(games.event) == {"Spring open"}
@@ -300,6 +301,15 @@ def test_a_team_match_shows_colours_by_squares(read):
         ["Ann", "Bo", 1, 1500],
         ["Di", "Cy", 0, 1200],
     ]
+
+
+def test_a_page_saved_as_a_single_file(read, event):
+    page = quopri.encodestring(as_page(swiss(event, NOTATIONS["Chess-Results"])).encode()).decode()
+    saved = 'From: <Saved by Blink>\nContent-Type: multipart/related;\n\tboundary="b"\n\n--b\n'
+    saved += (
+        f"Content-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n{page}\n--b--\n"
+    )
+    assert_same(read(saved), event, colours=True)
 
 
 def test_a_page_of_endless_spans_is_refused(read):

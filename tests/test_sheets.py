@@ -62,6 +62,10 @@ WITH_COLOURS = [
     " / Ann,Bo,White,Win / Cy,Bo,Black,Draw / Ann,Cy,Black,Won - on time",
     "Player 1,Player 2,White,Winner / Bo,Ann,Ann,Player 2 / Bo,Cy,Bo,draw / Ann,Cy,Cy,Player 1",
     "Winner,Loser,Winner colour,Draw / Ann,Bo,white, / Cy,Bo,black,x / Ann,Cy,black,",
+    "White,Black,Won by,Game time / Ann,Bo,Ann,45 / Bo,Cy,draw,30 / Cy,Ann,Ann,20",
+    "White,Black,winner_color,Forfeit / Ann,Bo,white,no / Bo,Cy,draw,no / Cy,Ann,black,no",
+    "White,Black,Score / Ann,Bo,+1 =0 -0 / Bo,Cy,+0 -0 =1 / Cy,Ann,+0 =0 -1",
+    "White,Black,Wins,Ties,Losses / Ann,Bo,1.0E+00,, / Bo,Cy,,x, / Cy,Ann,0,0,1.0",
     "W,B,Score W,Score B / Ann,Bo,1,0 / Bo,Cy,½,½ / Cy,Ann,0,1",
     "Name,Pts.,Result,Pts.,Name / Ann,0,1 - 0,0,Bo / Bo,0,½ - ½,0,Cy / Cy,½,0 - 1,1,Ann",
     "Ann - Bo 1 - 0 / Bo - Cy ½ - ½ / Cy - Ann 0 - 1",
@@ -103,6 +107,7 @@ def test_three_games_in_any_layout(read, text):
             {"unfinished": 1, "forfeit": 2},
         ),
         ("Winner,Loser,Forfeit / Ann,Bo,FALSE / Ann,Cy,TRUE / Bo,Cy,Cy", {"forfeit": 2}),
+        ("Winner,Loser,Forfeit / Ann,Bo,F / Ann,Cy,T", {"forfeit": 1}),
         ("Winner,Loser,Notes / Ann,Bo,forfeit on time / Ann,Cy,no show", {"forfeit": 1}),
         ("White,Black,Result / Ann,Bo,Ann won / Ann,Cy,Ann won by forfeit", {"forfeit": 1}),
         (
@@ -134,6 +139,12 @@ def test_seats_become_colours_as_the_note_says(read):
     assert told(read(text, columns=suggested(" ".join(read(text).notes)))) == THREE
 
 
+def test_a_draw_that_is_no_result_is_left_alone(read):
+    for cells in (["Main"] * 5, range(5)):
+        rows = "".join(f" / Ann,Bo,1-0,{cell}" for cell in cells)
+        assert told(read("White,Black,Result,Draw" + rows)) == ["Ann 1 Bo"] * 5
+
+
 def test_points_before_an_unplayed_round_are_no_results(read):
     reading = read("Name,Pts.,Result,Pts.,Name / Ann,1,,0,Bo / Cy,½,,½,Di")
     assert reading.skipped == {"unfinished": 2}
@@ -159,6 +170,8 @@ def test_one_players_own_log(read):
     reading = read(log)
     assert told(reading) == ["Me 1 Bo", "Cy 0 Me", "Bo 1 Me", "(Cy 0.5 Me)"]
     assert any("--owner" in note for note in reading.notes)
+    named = read(log, owner="Ann")
+    assert told(named)[1] == "Cy 0 Ann" and not any("--owner" in note for note in named.notes)
     rated = read("Opponent,My rating,Opp rating,W/B,Result / Bo,1500,1400,B,L").games
     assert rated.loc[0, ["white", "white_elo", "black_elo", "score"]].tolist() == [
         "Bo",

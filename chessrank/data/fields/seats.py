@@ -5,14 +5,21 @@
 # %% auto #0
 __all__ = ['PAIRS', 'OF_A_SIDE', 'UNNAMED_OWNER', 'WON_OR_LOST', 'MAX_TOTAL', 'seat']
 
-# %% ../../../nbs/api/data/fields/seats.ipynb #838823ec
+# %% ../../../nbs/api/data/fields/seats.ipynb #0febd97a
 import re
 import shlex
 from collections import Counter
 
 import numpy as np
 
-from .results import BLACK_WORDS, NO, WHITE_WORDS, names_as_colours, ticked
+from chessrank.data.fields.results import (
+    BLACK_WORDS,
+    NO,
+    WHITE_WORDS,
+    YES,
+    names_as_colours,
+    ticked,
+)
 from chessrank.data.formats.records import (
     BadCell,
     Column,
@@ -42,9 +49,9 @@ def _swap(sheet: Sheet, rows: Mask) -> None:
             sheet.columns["white" + suffix] = choose(rows, black, white)
             sheet.columns["black" + suffix] = choose(rows, white, black)
 
-# %% ../../../nbs/api/data/fields/seats.ipynb #12555132
+# %% ../../../nbs/api/data/fields/seats.ipynb #9cda255f
 def _had_black(colour: Column) -> Mask:
-    words = colour.recode(lambda text: unaccented(tidy(text)))
+    words = colour.recode(lambda text: unaccented(tidy(text)).rstrip("."))
     black = words.matches(f"^({BLACK_WORDS}|[bs■⚫]|no|false)$")
     if not (known := black | words.matches(f"^({WHITE_WORDS}|[w□⚪?-]|yes|true|)$")).all():
         row = int(known.argmin())
@@ -71,21 +78,30 @@ def _by_name(sheet: Sheet) -> Mask:
     sheet.mark(Mark.NO_COLOURS)
     return black
 
-# %% ../../../nbs/api/data/fields/seats.ipynb #285ec809
+# %% ../../../nbs/api/data/fields/seats.ipynb #552675c2
 MAX_TOTAL = 20_000_000
 
 
 def _count(column: Column) -> Ints:
     def read(text: str) -> int:
-        if found := re.fullmatch(r"(\d{1,3}(?:[,.' ]\d{3}){0,3}|\d{1,12})(?:[.,]0{1,2})?", text):
-            return int(re.sub(r"\D", "", found[1]))
-        return -1 if re.search(r"\d", text) else 1
+        number = re.sub(r"[,.' ](?=\d{3}(?![\deE]))", "", text).replace(",", ".")
+        if re.fullmatch(r"\d{1,12}(\.\d*)?([eE]\+?0?\d)?", number) and float(number).is_integer():
+            return min(int(float(number)), MAX_TOTAL + 1)
+        return 1 if re.match(YES, text) else -1
 
     counts = np.where(ticked(column), column.recode(tidy).map(read, np.int64), 0)
     if (counts < 0).any():
         row = int(counts.argmin())
         raise BadCell(row, f"{shown(column[row])} is not a number of games.")
     return counts
+
+
+def _split_totals(sheet: Sheet) -> None:
+    """Make three columns of a result such as "+30 =50 -20"."""
+    result = sheet.columns.pop("result")
+    for role, sign in [("wins", "+"), ("draw", "="), ("losses", "-−–")]:
+        found = [re.findall(rf"[{sign}](\d+)", text) for text in result.texts]
+        sheet.columns[role] = result.with_values(["".join(counts[:1]) for counts in found])
 
 
 def _spell_out_totals(sheet: Sheet) -> None:
@@ -98,7 +114,7 @@ def _spell_out_totals(sheet: Sheet) -> None:
     sheet.keep(rows)
     sheet.columns["result"] = encode(["1", "½", "0"]).take(kinds)
 
-# %% ../../../nbs/api/data/fields/seats.ipynb #12b2c571
+# %% ../../../nbs/api/data/fields/seats.ipynb #9b05ca57
 def _rename_sides(sheet: Sheet, pair: tuple[str, str]) -> None:
     for old, new in zip(pair, PAIRS[0], strict=True):
         for suffix in OF_A_SIDE:
@@ -115,6 +131,9 @@ def _drop_second_listing(sheet: Sheet, black: Mask) -> None:
 
 def seat(sheet: Sheet, owner: str | None = None) -> None:
     """Give a sheet `white` and `black` columns, and a row for each game."""
+    signed = sheet["result"].matches(r"^\s*\+\d+([ ,/]*[=−–-]\d+){2}\s*$")
+    if signed.any() and not sheet["result"].take(~signed).matches(r"\S").any():
+        _split_totals(sheet)
     if "wins" in sheet.columns:
         _spell_out_totals(sheet)
     if log := "opponent" in sheet.columns and "player" not in sheet.columns:

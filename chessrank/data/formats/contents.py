@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SAMPLE_ROWS', 'Sample', 'holds_dates', 'holds_results', 'look_inside']
 
-# %% ../../../nbs/api/data/formats/contents.ipynb #facc4241
+# %% ../../../nbs/api/data/formats/contents.ipynb #894ee1db
 import re
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
@@ -15,9 +15,11 @@ from chessrank.data.fields.results import (
     BLACK_WORDS,
     NO,
     WHITE_WORDS,
+    YES,
     Outcome,
     read_result,
     says_unplayed,
+    ticked,
 )
 from .records import BadCell, encode
 from .roles import OUTCOMES, role_of, sides_of
@@ -66,7 +68,7 @@ def holds_results(cells: Sequence[str], numbers: bool = False) -> bool:
         Outcome.WHITE_WINS in outcomes or _mostly(r"^\S+ ?[-–:] ?\S+$", texts) and min(outcomes) < 2
     )
 
-# %% ../../../nbs/api/data/formats/contents.ipynb #d15de63d
+# %% ../../../nbs/api/data/formats/contents.ipynb #75c59965
 def _same_game(at: int, roles: dict[str, int], sample: Sample) -> bool:
     columns = [sample(roles[role]) for role in sorted(roles.keys() & _OF_A_GAME)]
     rows = {row for row in zip(sample(at), *columns, strict=False) if row[0].strip()}
@@ -78,7 +80,7 @@ _OF_A_GAME = {"white", "black", "player", "opponent", "loser", "date", "round"} 
 
 def _take_back(roles: dict[str, int], named: dict[str, int], sample: Sample) -> None:
     open_ = {role: at for role, at in roles.items() if role not in named}
-    ticks = rf"{NO}|^\s*(y|yes|true|ja|oui|si|1|x|✓|✔)\s*$"
+    ticks = f"{NO}|{YES.removeprefix('(?i)')}|^f$"
     if "played" in open_ and not all(
         re.search(ticks, it) for it in _distinct(sample(open_["played"]))
     ):
@@ -90,8 +92,11 @@ def _take_back(roles: dict[str, int], named: dict[str, int], sample: Sample) -> 
         told = "result" in roles and holds_results(sample(roles["result"]))
         for role in {"wins", "losses", "draw"} if told else OUTCOMES - {"wins", "losses"}:
             roles.pop(role, None)
-    elif "draw" in open_ and any(re.match(r"[2-9]|\d\d", it) for it in sample(roles["draw"])):
-        del roles["draw"]  # a count of draws, or a number drawn by lot
+    for role in open_.keys() & roles.keys() & {"draw", "forfeit"} if "wins" not in roles else ():
+        column = encode(list(sample(roles[role])))
+        always = len(column) > 4 and ticked(column).all() and not column.matches(YES).any()
+        if always or (role == "draw" and column.matches(r"^([2-9]|\d\d)").any()):
+            del roles[role]  # such as the main draw, or a number drawn by lot
 
 # %% ../../../nbs/api/data/formats/contents.ipynb #f5647191
 _OTHER_DAY = re.compile(r"(?i)birth|born|dob|geb|join|expir|regist|updat|modif|white|black")

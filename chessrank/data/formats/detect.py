@@ -19,7 +19,7 @@ from .web import read_page
 from .workbooks import read_parquet, read_workbook
 from ..options import ReadOptions
 
-# %% ../../../nbs/api/data/formats/detect.ipynb #83b4f1fa
+# %% ../../../nbs/api/data/formats/detect.ipynb #404bd186
 _EXPORT = "Export the games as PGN, TRF or a table."
 _NOT_READ = {
     rb"%PDF": f"a PDF. {_EXPORT}",
@@ -30,7 +30,8 @@ _NOT_READ = {
 }
 _DATABASES = re.compile(r"(?i)\.(cb[hvgf]|2cbh|s[ign][345]|tu[nrm]x?)$")
 _TEXT_FORMATS = {
-    "web": r"(?i)\A\s*<(!--|!doctype|\?xml|html|head|meta|body|div|h[1-4]|table|pre)",
+    "web": r"(?i)\A\s*<(!--|!doctype|\?xml|html|head|meta|body|div|h[1-4]|table|pre)"
+    r"|\A(?:[\w-]+: .*\n){0,9}Content-Type: multipart/related",
     "json": r'\A\s*((```|//|#).*\n\s*)*(\{\s*["}]|\[\s*[\[{\]])',
     "pgn": r'(\A|[\r\n])[ \t]*\[\s*[A-Za-z]\w*\s*"(?!")|\A\s*\[Event',
     "trf": r"(\A|[\r\n])(001 [ \d]{3}\d [^\r\n]{40}|012 [^\r\n]{0,200}[\r\n]+0\d[23]\b)",

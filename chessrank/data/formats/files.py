@@ -33,14 +33,14 @@ from turbohtml.detect import EncodingDetector
 from ..errors import InputError
 from .records import NotGames
 
-# %% ../../../nbs/api/data/formats/files.ipynb #4a28bced
+# %% ../../../nbs/api/data/formats/files.ipynb #52c18bad
 BLOCK_BYTES = 1 << 21
 MAX_LINE_BYTES = 1 << 28
 MAX_NESTING = 3
 MAX_EXPANSION, FREE_EXPANSION_BYTES = 200, 1 << 26
 
 _WORTH_OPENING = re.compile(
-    r"(?i)\.(pgn|trf\w*|tab|txt|[ct]sv|(nd)?jsonl?|xls[xmb]?|ods|html?|parquet|pq|t?gz|bz2|zstd?|xz|zip|tar)$"
+    r"(?i)\.(pgn|trf\w*|tab|txt|[ct]sv|(nd)?jsonl?|xls[xmb]?|ods|m?html?|parquet|pq|t?gz|bz2|zstd?|xz|zip|tar)$"
 )
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|~\$|__MACOSX)")
 _DAMAGE: tuple[type[Exception], ...] = (OSError, EOFError, NotImplementedError, lzma.LZMAError)

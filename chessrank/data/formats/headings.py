@@ -165,7 +165,7 @@ def find_header(
             return header
     return None
 
-# %% ../../../nbs/api/data/formats/headings.ipynb #a3a78e4a
+# %% ../../../nbs/api/data/formats/headings.ipynb #41bd0a28
 def _likeliest_header(rows: Grid) -> int:
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     known = [len({role_of(cell)[1] for cell in row[:200]} - {""}) for row in rows]
@@ -208,6 +208,7 @@ def no_header(name: str, rows: Grid, chosen: dict[str, str]) -> NotGames:
     if not any(cell.strip() for row in rows for cell in row):
         return NotGames(f"{name} is empty.")
     partial = find_header(rows, chosen, results=False)
+    partial = partial if partial and partial.uses else None
     at = partial.rows - 1 if partial and partial.rows else _likeliest_header(rows)
     seen = ", ".join([shown(cell) for cell in rows[at] if cell.strip()][:20])
     absent = [
@@ -229,6 +230,7 @@ def no_header(name: str, rows: Grid, chosen: dict[str, str]) -> NotGames:
         fix = (
             f"name its columns by heading or number: --columns {option} "
             "(player and opponent for white and black, where colours are not known)"
+            + (". For a crosstable, name only player=COLUMN" * ("COLUMN" in option))
         )
     return NotGames(
         f"{name}, line {at + 1}: found {cause}; the line has {seen}. "

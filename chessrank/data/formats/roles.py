@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ROLES', 'OUTCOMES', 'heading_key', 'role_of', 'sides_of', 'assign_roles']
 
-# %% ../../../nbs/api/data/formats/roles.ipynb #da6ec9f1
+# %% ../../../nbs/api/data/formats/roles.ipynb #ac932b08
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -13,9 +13,9 @@ from itertools import product
 
 from ..fields.results import BLACK_WORDS, WHITE_WORDS
 from ..fields.seats import OF_A_SIDE, PAIRS
-from ..players.names import unaccented
+from ..players.names import tidy, unaccented
 
-# %% ../../../nbs/api/data/formats/roles.ipynb #39924e3b
+# %% ../../../nbs/api/data/formats/roles.ipynb #716164ac
 _GENERAL = {
     "result": "result results res ergebnis erg resultat resultado risultato uitslag wynik vysledek "
     "eredmeny tulos sonuc результат 结果 結果 gameresult matchresult score outcome winloss wld wdl",
@@ -49,9 +49,9 @@ _GENERAL = {
     "variant": "variant chessvariant rules",
     "fen": "initialfen startfen startingfen",
     "rated": "rated israted",
-    "termination": "termination status victorystatus ending endreason reason method wonby",
-    "colour": "color colour side farbe couleur playedas playingas whiteblack wb цвет winnercolor "
-    "winnercolour playercolor playercolour usercolor",
+    "termination": "termination status victorystatus ending endreason reason method",
+    "colour": "color colour side farbe couleur playedas playingas whiteblack wb цвет "
+    "playercolor playercolour usercolor",
     "colours_known": "coloursknown",
     "player_elo": "myrating myelo yourrating ownrating",
 }
@@ -62,7 +62,7 @@ _SIDES = {
     "white": WHITE_WORDS.replace("|", " ") + " w",
     "black": BLACK_WORDS.replace("|", " "),
     "winner": "winner won sieger gewinner gewonnen gagnant vainqueur ganador vencedor vincitore "
-    "winnaar победитель",
+    "winnaar победитель wonby winnercolor winnercolour",
     "loser": "loser lost verlierer verloren perdant perdedor verliezer",
 }
 _THINGS = {
@@ -78,11 +78,11 @@ _THINGS = {
 ROLES = [side + thing for pair in PAIRS for side in pair for thing in OF_A_SIDE]
 ROLES = list(dict.fromkeys([*ROLES, *_GENERAL, "period"]))
 
-# %% ../../../nbs/api/data/formats/roles.ipynb #32e95a1a
+# %% ../../../nbs/api/data/formats/roles.ipynb #a91d74f9
 @lru_cache(maxsize=4096)
 def heading_key(heading: str) -> str:
     """The heading without case, accents, spaces or punctuation. A lone sign stays."""
-    return re.sub(r"[\W_]", "", unaccented(heading[:200])) or heading.strip()
+    return re.sub(r"[\W_]", "", unaccented(tidy(heading[:200]))) or heading.strip()
 
 
 @cache
@@ -104,7 +104,7 @@ def _vocabulary() -> dict[str, tuple[int, str]]:
         heading: meaning for heading, meaning in known.items() if heading not in ("1", "2", "a")
     }
 
-# %% ../../../nbs/api/data/formats/roles.ipynb #90e76da7
+# %% ../../../nbs/api/data/formats/roles.ipynb #82732bb7
 _EMPTY = (
     "the a an of s in is was what which who with did do you your my this game match played play "
     "had pieces as for please enter select choose full final players uscf ecf national"
@@ -121,7 +121,7 @@ def _telling_words() -> set[str]:
 @lru_cache(maxsize=4096)
 def role_of(heading: str) -> tuple[int, str]:
     """The rank and the role of a heading, or "" for a role that it does not tell."""
-    known, heading = _vocabulary(), heading[:200]
+    known, heading = _vocabulary(), tidy(heading[:200])
     bare = re.sub(r"(?<=\w)\W*[(\[].*", "", heading)
     if found := known.get(heading_key(heading)) or known.get(heading_key(bare)):
         return found
@@ -134,9 +134,10 @@ def role_of(heading: str) -> tuple[int, str]:
     if words[-1:] == ["id"] and {"team", "club", "country"}.isdisjoint(words):
         tries += [[*words[:size], "id"] for size in (2, 1) if len(words) > size]
     rank, role = next(filter(None, (known.get("".join(words)) for words in tries)), (0, ""))
-    return rank + _REWORDED * (role != "date"), role
+    vague = role in ("time", "year", "month", "day")  # "Game time" may be its length
+    return (0, "") if vague else (rank + _REWORDED * (role != "date"), role)
 
-# %% ../../../nbs/api/data/formats/roles.ipynb #7ea40c2d
+# %% ../../../nbs/api/data/formats/roles.ipynb #4f2efe12
 _TALLIES = [("w", "d", "l"), ("won", "drawn", "lost"), ("win", "draw", "loss"), ("+", "=", "-")]
 OUTCOMES = {"result", "winner", "wins", "losses"} | {f"{side}_score" for side in _SIDES}
 _SURNAME = _THINGS["_last"].split()
@@ -150,6 +151,8 @@ def _by_heading(headings: Sequence[str], keys: list[str]) -> dict[str, int]:
         if len(keys[at]) > 1 or keys.count(keys[at]) == 1  # W, B, W, B is a player's colours
     )
     roles = {role: at for _, role, at in reversed(ranked) if role}
+    for key in {"winnercolor", "winnercolour"}.intersection(keys if "loser" in roles else ()):
+        roles["colour"] = keys.index(key)
     for tally in _TALLIES:
         if {tally[0], tally[2]} <= set(keys) and roles.keys() & {"black", "opponent"}:
             totals = dict(zip(("wins", "draw", "losses"), tally, strict=True))

@@ -5,9 +5,12 @@
 # %% auto #0
 __all__ = ['MAX_PAGE_BYTES', 'read_page']
 
-# %% ../../../nbs/api/data/formats/web.ipynb #6d05e823
+# %% ../../../nbs/api/data/formats/web.ipynb #29b71348
+import email
+import io
 import re
 from collections.abc import Iterator
+from typing import cast
 
 import turbohtml
 
@@ -37,7 +40,7 @@ def _spell_out_styles(page: turbohtml.Document) -> None:
         for box in page.select(f"div.{style}"):
             box.set_text(square)
 
-# %% ../../../nbs/api/data/formats/web.ipynb #09045b45
+# %% ../../../nbs/api/data/formats/web.ipynb #3b354028
 def _board(row: list[str]) -> list[str]:
     """A row of a team match as White, rating, Black, rating and result."""
     seats = [at for at, cell in enumerate(row[:-1]) if cell[:1] in _SQUARES.values()]
@@ -52,12 +55,13 @@ def _board(row: list[str]) -> list[str]:
 
 def _cells(table: turbohtml.Element) -> list[list[str]]:
     rows = [[tidy(cell) for cell in row] for row in table.rows()]
-    rows = [row[:1] if len(set(row)) == 1 else row for row in rows]  # a title across the table
+    texts = [set(filter(None, row)) for row in rows]  # a title spans a row's cells
+    rows = [list(text) if len(text) == 1 else row for row, text in zip(rows, texts, strict=True)]
     if any(len(_board(row)) == 5 for row in rows if len(row) > 5):
         return [["White", "White rating", "Black", "Black rating", "Result"], *map(_board, rows)]
     return rows
 
-# %% ../../../nbs/api/data/formats/web.ipynb #0bffc41f
+# %% ../../../nbs/api/data/formats/web.ipynb #b3abf762
 def _tables(name: str, page: turbohtml.Document) -> Iterator[Table]:
     title, count = "", 0
     for node in page.select("h1, h2, h3, h4, h5, table, pre"):
@@ -80,13 +84,32 @@ def _tables(name: str, page: turbohtml.Document) -> Iterator[Table]:
         )
 
 
-def read_page(source: Input, chosen: dict[str, str], results: bool = True) -> list[Sheet]:
-    """The games in the tables of a web page."""
+def _html(source: Input) -> str:
+    """The page, which a browser may have saved with its pictures as one MHTML file."""
     text = bytearray()
     for block in text_blocks(source):
-        if len(text := text + block) > MAX_PAGE_BYTES:
-            raise InputError(f"{source.name} is a web page of over {MAX_PAGE_BYTES >> 20} MB.")
-    _spell_out_styles(page := turbohtml.parse(text.decode()))
+        text += block
+        if len(text) > MAX_PAGE_BYTES:
+            raise NotGames(f"{source.name} is a web page of over {MAX_PAGE_BYTES >> 20} MB.")
+    if text.lstrip().startswith(b"<"):
+        return text.decode()
+    parts = (
+        it for it in email.message_from_bytes(text).walk() if it.get_content_subtype() == "html"
+    )
+    page = cast(bytes, part.get_payload(decode=True)) if (part := next(parts, None)) else b""
+    return _html(
+        Input(
+            source.name,
+            lambda _: io.BytesIO(b"<!---->" + page),
+            source.limit,
+            encoding=source.encoding,
+        )
+    )
+
+
+def read_page(source: Input, chosen: dict[str, str], results: bool = True) -> list[Sheet]:
+    """The games in the tables of a web page."""
+    _spell_out_styles(page := turbohtml.parse(_html(source)))
     try:
         tables = [table for table in _tables(source.name, page) if len(table.rows) > 1]
     except ValueError as error:
