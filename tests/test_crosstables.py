@@ -204,6 +204,7 @@ def test_other_kinds_of_grid(read, event):
         ),
         (as_aligned(grid(event, range(1, 7))), event),
         (as_text(upper), event),
+        (as_text([upper[0], ["---"] * 9, *upper[1:]], " | "), event),
         (as_text(grid(twice, range(1, 7), "**", gap="")), twice),
         (as_text(grid(twice, range(1, 7), "* *")), twice),
     ]:

@@ -66,6 +66,10 @@ WITH_COLOURS = [
     "White,Black,winner_color,Forfeit / Ann,Bo,white,no / Bo,Cy,draw,no / Cy,Ann,black,no",
     "White,Black,Score / Ann,Bo,+1 =0 -0 / Bo,Cy,+0 -0 =1 / Cy,Ann,+0 =0 -1",
     "White,Black,Wins,Ties,Losses / Ann,Bo,1.0E+00,, / Bo,Cy,,x, / Cy,Ann,0,0,1.0",
+    "Board,Pairing,Result / 1,Ann - Bo,1-0 / 2,Bo vs Cy,½ / 3,Cy - Ann,0-1",
+    "White,Pts,Ausgang,Pts,Black / Ann,0,1 - 0,0,Bo / Bo,0,½ - ½,0,Cy / Cy,0,0 - 1,0,Ann",
+    "Your name,Opponent's name,Did you play white or black?,Did you win?"
+    " / Ann,Bo,White,Yes / Cy,Bo,Black,Draw / Cy,Ann,White,No",
     "W,B,Score W,Score B / Ann,Bo,1,0 / Bo,Cy,½,½ / Cy,Ann,0,1",
     "Name,Pts.,Result,Pts.,Name / Ann,0,1 - 0,0,Bo / Bo,0,½ - ½,0,Cy / Cy,½,0 - 1,1,Ann",
     "Ann - Bo 1 - 0 / Bo - Cy ½ - ½ / Cy - Ann 0 - 1",

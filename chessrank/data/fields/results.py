@@ -71,11 +71,11 @@ def count_skipped(outcomes: Outcomes) -> dict[str, int]:
     reasons = list(Outcome)[Outcome.UNFINISHED : Outcome.BLACK_BY_FORFEIT]
     return {why.name.lower(): int(counts[why]) for why in reasons if counts[why]}
 
-# %% ../../../nbs/api/data/fields/results.ipynb #e585e719
+# %% ../../../nbs/api/data/fields/results.ipynb #4f0b120c
 _SIDE_WORDS = {
     Outcome.WHITE_WINS: "w|win|wins|won|victory|sieg|gewonnen|gain|victoire|victoria|vitoria|"
     "vittoria",
-    Outcome.DRAW: "1/2|=|d|x|draw|drawn|tie|tied|half|remis|remise|remi|remiza|unentschieden|nul|"
+    Outcome.DRAW: "1/2|=|d|x|draw|drawn|drew|tie|tied|half|remis|remise|remi|remiza|unentschieden|nul|"
     "nulle|tablas|empate|patta|ничья|和|和棋|agreed|repetition|stalemate|insufficient|50move|"
     "timevsinsufficient",
     Outcome.BLACK_WINS: "l|loss|lose|loses|lost|defeat|niederlage|verloren|perte|defaite|derrota|"
@@ -205,7 +205,7 @@ def read_result(text: str) -> Outcome:
         return _both_sides(pair[1], pair[2])
     return _in_words(text)
 
-# %% ../../../nbs/api/data/fields/results.ipynb #fac775c5
+# %% ../../../nbs/api/data/fields/results.ipynb #a077caa2
 _JANUARY_2000 = re.compile(r"jan\w*\.?[- ]00|00-jan|2000\W0?1\W0?1|0?1\W0?1\W(20)?00|36526")
 _MANGLED = {
     r"0?2[-. ]+jan\w*|0?1[-. ]+feb\w*|jan[- ]0?2|feb[- ]0?1|1月2日": Outcome.DRAW,
@@ -225,6 +225,8 @@ def _conventions(texts: set[str]) -> dict[str, Outcome]:
         return {"2": black}
     if "=" in marks and marks <= {"+", "=", "-"}:
         return {"+": white, "-": black}
+    if marks & {"draw", "tie"} and marks <= {"yes", "no", "draw", "tie"}:  # "Did you win?"
+        return {"yes": white, "no": black}
     meanings = {}
     for text in texts:
         day = text.removesuffix(" 00:00:00")

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 from .crosstable import Entry
 
-# %% ../../../nbs/api/data/formats/chart_cells.ipynb #86f681b7
+# %% ../../../nbs/api/data/formats/chart_cells.ipynb #d1308370
 _NUMBER, _COLOUR = r"(?P<opponent>\d{1,4})", r"(?P<colour>[^\W\d]?)"
 _POINTS = {
     "1": "1",
@@ -36,7 +36,10 @@ _NOTATIONS = [
     (rf"(?P<result>[a-z]) ?{_NUMBER} ?\(?{_COLOUR}\)?", _LETTERS),
     (rf"{_NUMBER} ?: ?(?P<result>.{{1,3}}){_COLOUR}", _POINTS | _LETTERS),
 ]
-_BYES = {r"- ?1|[bx]|(\+|1)? ?(bye|pab|exe)\W*1?": "+", r"- ?½|h|(=|½) ?(bye|hpb)|bye ?½": "d"}
+_BYES = {
+    r"- ?1|[bx][-0 ]*|(\+|1)? ?(bye|pab|exe)\W*1?": "+",
+    r"- ?½|h[-0 ]*|(=|½) ?(bye|hpb)|bye ?½": "d",
+}
 _UNPLAYED = {"1": "+", "=": "d", "0": "-"}
 
 # %% ../../../nbs/api/data/formats/chart_cells.ipynb #5fd025b6

@@ -20,7 +20,7 @@ from .records import ColumnUse, NotGames, Sheet, shown
 from .roles import role_of
 from ..players.names import TITLES, tidy
 
-# %% ../../../nbs/api/data/formats/charts.ipynb #cbd87f02
+# %% ../../../nbs/api/data/formats/charts.ipynb #8267a331
 _NAME = re.compile(
     r"(?i)((player|full)('?s)? ?)?name|players?|engine|program|nom|nombre|nome|naam|navn|namn|"
     r"spieler|teilnehmer|joueur|jugador|giocatore|speler|nazwisko|jméno|имя|фио|участник"
@@ -65,7 +65,7 @@ def _section(headings: list[str], named: dict[str, int]) -> _Section:
     roles: dict[str, int] = {}
     for at, heading in enumerate(headings[:50]):
         role = role_of(f"opponent {heading}")[1].replace("opponent", "player")
-        numbering = heading.lower() == "id"
+        numbering = at == 0 and heading.lower() == "id"
         roles |= {role: at} if role in _ABOUT and role not in roles and not numbering else {}
     return _Section(headings, roles | named, [])
 
@@ -224,7 +224,7 @@ def _grid(headings: list[str], players: list[_Player], names: int) -> Iterator[_
         ):
             yield _Chart(_row_has_white(marks, size), columns, False)
 
-# %% ../../../nbs/api/data/formats/charts.ipynb #7dd1fba4
+# %% ../../../nbs/api/data/formats/charts.ipynb #2ce3a99c
 def _misfit(entrants: dict[int, Entrant]) -> float:
     """The share of entries whose opponent's row does not tell the same game."""
     fits = [
@@ -286,7 +286,8 @@ def read_crosstables(
     name: str, rows: Iterable[Sequence[str]], chosen: dict[str, str]
 ) -> list[Sheet]:
     """The games in each section of a crosstable. Rows that are no crosstable give none."""
-    numbered = enumerate(([tidy(cell[:4000]) for cell in row] for row in rows), 1)
+    tidied = enumerate(([tidy(cell[:4000]) for cell in row] for row in rows), 1)
+    numbered = ((line, row) for line, row in tidied if "".join(row).strip("-:=+"))  # not a rule
     top = [(line, row) for line, row in islice(numbered, HEADER_ROWS) if sum(map(bool, row)) > 1]
     chosen = {
         role: column for role, column in chosen.items() if role in ("player", *_ABOUT) and column

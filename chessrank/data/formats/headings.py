@@ -97,7 +97,7 @@ def _is_first_game(row: Sequence[str], chosen: dict[str, str], named: dict[str, 
     worded = result.isalpha() or any(role_of(cell)[1] for cell in row)
     return decided or not worded or any(re.match(r"\s*\d\d", cell) for cell in row)
 
-# %% ../../../nbs/api/data/formats/headings.ipynb #12d69948
+# %% ../../../nbs/api/data/formats/headings.ipynb #70e91ded
 def _sample_of(rows: Grid) -> Sample:
     rows = [row for row in rows[:SAMPLE_ROWS] if sum(map(bool, row)) > 1]
     return lambda at: [row[at] if at < len(row) else "" for row in rows]
@@ -147,6 +147,8 @@ def _header_at(rows: Grid, at: int, chosen: dict[str, str], sample: Sample | Non
     below = [row for row in rows[above : above + SAMPLE_ROWS] if row != rows[at] or bare]
     sample = cache(sample or _sample_of(below))
     likenesses = look_inside(headings, roles, named, sample)
+    if not sides_of(roles):
+        return None
     return Header(
         above, [] if bare else headings, roles, _uses(headings, roles, likenesses, sample)
     )

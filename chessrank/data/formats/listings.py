@@ -5,18 +5,19 @@
 # %% auto #0
 __all__ = ['read_listing', 'aligned_cells']
 
-# %% ../../../nbs/api/data/formats/listings.ipynb #9cbbbcb4
+# %% ../../../nbs/api/data/formats/listings.ipynb #e9a1f8be
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 
 from ..errors import InputError
+from .contents import VERSUS
 from .headings import HEADER_ROWS, Header
 from .records import Sheet, gather, shown
 from .tables import table_sheet
 from ..players.names import tidy
 
-# %% ../../../nbs/api/data/formats/listings.ipynb #0e5a913b
+# %% ../../../nbs/api/data/formats/listings.ipynb #db7338b0
 _SCORE = r"(?:1/2|0?[.,]5|[01½˝])[fF]?"
 _BOTH = rf"(?<![\w./:-])(?:{_SCORE} ?[-–—:] ?{_SCORE}(?![\d½/:-])|[-+] ?[/:] ?[-+]|\+ - -|- - \+)"
 _RESULT = rf"\(?(?P<result>{_BOTH}|\*|½|1/2|(?i:draw|remis))\)?"
@@ -26,15 +27,14 @@ _START = (
     r"(?:(?i:board |bo\. ?|brett )?\d{1,3}(?:[.)]|(?= [^\W\d]{2})) )?"
 )
 _WHITE, _BLACK = r"(?P<white>[^;|]+?)", r"(?P<black>[^;|(][^;|]*?)"
-_VERSUS = r"(?: [-–—:] | (?i:vs?\.?|versus|gegen) )"
 _END = rf"[ :,=-]* {_RESULT}(?P<remark>[ ,.(].*)?"
 _FORMS = [
-    rf"{_START}{_WHITE}{_VERSUS}{_BLACK}{_END}",
+    rf"{_START}{_WHITE}{VERSUS}{_BLACK}{_END}",
     rf"{_START}{_WHITE} (?:[-–] )?\(?(?P<result>{_BOTH})\)? (?:[-–] )?{_BLACK}(?P<remark> \(\D.*)?",
     rf"{_START}{_WHITE}[–—]{_BLACK}{_END}",
     rf"{_START}(?P<white>[^;|-]+)-(?P<black>[^;|-]+?){_END}",
 ]
-_PAIRING = re.compile(rf"{_START}{_WHITE}{_VERSUS}{_BLACK}")
+_PAIRING = re.compile(rf"{_START}{_WHITE}{VERSUS}{_BLACK}")
 _ROLES = {role: at for at, role in enumerate(["white", "black", "date", "round", "result"])}
 _LONGEST = 300
 

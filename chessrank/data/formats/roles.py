@@ -15,10 +15,11 @@ from ..fields.results import BLACK_WORDS, WHITE_WORDS
 from ..fields.seats import OF_A_SIDE, PAIRS
 from ..players.names import tidy, unaccented
 
-# %% ../../../nbs/api/data/formats/roles.ipynb #716164ac
+# %% ../../../nbs/api/data/formats/roles.ipynb #e4325f2f
 _GENERAL = {
     "result": "result results res ergebnis erg resultat resultado risultato uitslag wynik vysledek "
-    "eredmeny tulos sonuc результат 结果 結果 gameresult matchresult score outcome winloss wld wdl",
+    "eredmeny tulos sonuc результат 结果 結果 gameresult matchresult score outcome winloss wld wdl "
+    "рез win",
     "wins": "wins siege victoires victorias",
     "losses": "losses niederlagen defaites derrotas",
     "draw": "draw draws drawn isdraw tie ties tied remis remise nulle nulles tablas empate empates",
@@ -68,7 +69,7 @@ _SIDES = {
 _THINGS = {
     "": "name player playername username user engine spieler joueur jugador nom nombre naam",
     "_id": "id uscf uscfid ecfcode memberno membernumber licence license lizenz",
-    "_elo": "elo rating rtg fideelo fiderating elorating rtgi rat rtgn dwz grade рейтинг",
+    "_elo": "elo rating rtg fideelo fiderating elorating rtgi rat rtgn rtng dwz grade рейтинг",
     "_fide_id": "fideid idfide fide fideno",
     "_score": "score result points pts punkte",
     "_first": "firstname vorname prenom",
@@ -137,9 +138,10 @@ def role_of(heading: str) -> tuple[int, str]:
     vague = role in ("time", "year", "month", "day")  # "Game time" may be its length
     return (0, "") if vague else (rank + _REWORDED * (role != "date"), role)
 
-# %% ../../../nbs/api/data/formats/roles.ipynb #4f2efe12
+# %% ../../../nbs/api/data/formats/roles.ipynb #d5813240
 _TALLIES = [("w", "d", "l"), ("won", "drawn", "lost"), ("win", "draw", "loss"), ("+", "=", "-")]
 OUTCOMES = {"result", "winner", "wins", "losses"} | {f"{side}_score" for side in _SIDES}
+_PAIRINGS = {"pairing", "game", "match", "players", "paarung", "begegnung", "partie"}
 _SURNAME = _THINGS["_last"].split()
 _TIMES = {"date", "time", "month", "year", "day", "utc_date"}
 
@@ -192,7 +194,7 @@ def _overruled(roles: dict[str, int], named: dict[str, int]) -> dict[str, int]:
     kept = {role: at for role, at in roles.items() if role not in gone and at not in named.values()}
     return kept | {"month" if role == "period" else role: at for role, at in named.items()}
 
-# %% ../../../nbs/api/data/formats/roles.ipynb #8cc00f77
+# %% ../../../nbs/api/data/formats/roles.ipynb #45037a16
 def sides_of(roles: dict[str, int]) -> tuple[str, str] | None:
     """The roles that name the two sides, if any do."""
     complete = (pair for pair in PAIRS if set(pair) <= roles.keys())
@@ -230,6 +232,8 @@ def assign_roles(headings: Sequence[str], named: dict[str, int] | None = None) -
     keys, named = [heading_key(heading) for heading in headings], named or {}
     _complete_sides(roles := _with_twins(_by_heading(headings, keys), keys, named))
     _complete_sides(roles := _overruled(roles, named))
+    if not sides_of(roles) and (both := [at for at, key in enumerate(keys) if key in _PAIRINGS]):
+        roles |= dict.fromkeys(PAIRS[0], both[-1])
     sides = sides_of(roles) or ()
     if "white" in roles and sides and "white" not in sides:
         roles.setdefault("colour", roles["white"])

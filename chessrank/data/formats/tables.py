@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['cell_text', 'needed_columns', 'table_sheet', 'frame_sheet']
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #f6a20ff8
+# %% ../../../nbs/api/data/formats/tables.ipynb #7174868d
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..fields.results import Outcome, read_results
-from .contents import SAMPLE_ROWS
+from .contents import SAMPLE_ROWS, VERSUS
 from .headings import Grid, Header, find_header, no_header
 from .records import Column, Mask, Sheet, choose, encode
 from .roles import sides_of
@@ -110,8 +110,14 @@ def _fill_down(sheet: Sheet) -> None:
             sheet.columns[role] = column.take(above)
             sheet.notes.append(f"{sheet.name}: rows with no {role} take the one above them.")
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #591eb14e
+# %% ../../../nbs/api/data/formats/tables.ipynb #2839cb8c
 _RATED = r"^\s*([^\d\s(]+\s[^\d(]*[^\d\s(])\s*[(\[]([12]?\d{3}\??|(?i:unr\w*\.?))[)\]]\s*$"
+
+
+def _split_pairings(sheet: Sheet) -> None:
+    both = [[*re.split(VERSUS, text, maxsplit=1), ""] for text in sheet["white"].texts]
+    for at, side in enumerate(("white", "black")):
+        sheet.columns[side] = sheet[side].with_values([names[at] for names in both])
 
 
 def _split_ratings(sheet: Sheet, named: list[str]) -> None:
@@ -125,7 +131,7 @@ def _split_ratings(sheet: Sheet, named: list[str]) -> None:
                 lambda text: found[2] if (found := pattern.match(text)) else ""
             )
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #ba0bbc39
+# %% ../../../nbs/api/data/formats/tables.ipynb #8210b3f1
 def table_sheet(
     name: str,
     header: Header,
@@ -165,6 +171,8 @@ def table_sheet(
             range(len(sheet)),
         )
     sheet.keep(~other)
+    if header.roles.get("white", -1) == header.roles.get("black"):
+        _split_pairings(sheet)
     if typed:
         _fill_down(sheet)
         _split_ratings(
