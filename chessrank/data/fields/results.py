@@ -71,13 +71,13 @@ def count_skipped(outcomes: Outcomes) -> dict[str, int]:
     reasons = list(Outcome)[Outcome.UNFINISHED : Outcome.BLACK_BY_FORFEIT]
     return {why.name.lower(): int(counts[why]) for why in reasons if counts[why]}
 
-# %% ../../../nbs/api/data/fields/results.ipynb #4f0b120c
+# %% ../../../nbs/api/data/fields/results.ipynb #bc8d6bd9
 _SIDE_WORDS = {
     Outcome.WHITE_WINS: "w|win|wins|won|victory|sieg|gewonnen|gain|victoire|victoria|vitoria|"
     "vittoria",
-    Outcome.DRAW: "1/2|=|d|x|draw|drawn|drew|tie|tied|half|remis|remise|remi|remiza|unentschieden|nul|"
-    "nulle|tablas|empate|patta|ничья|和|和棋|agreed|repetition|stalemate|insufficient|50move|"
-    "timevsinsufficient",
+    Outcome.DRAW: "1/2|=|d|x|draw|drawn|drew|tie|tied|half|remis|remise|remi|remiza|"
+    "unentschieden|nul|nulle|tablas|empate|patta|ничья|和|和棋|agreed|repetition|stalemate|"
+    "insufficient|50move|timevsinsufficient",
     Outcome.BLACK_WINS: "l|loss|lose|loses|lost|defeat|niederlage|verloren|perte|defaite|derrota|"
     "sconfitta|checkmated|resigned|timeout|abandoned|kingofthehill|threecheck|bughousepartnerlose",
     Outcome.FORFEIT: "+|-",
