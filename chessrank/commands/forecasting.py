@@ -32,7 +32,7 @@ from ..reporting.output import write_table
 from ..reporting.predictions import kaggle_submission, predictions
 from ..reporting.rating_list import pool_groups
 
-# %% ../../nbs/api/commands/forecasting.ipynb #323427fc
+# %% ../../nbs/api/commands/forecasting.ipynb #a81024d2
 def _finish(
     table: pd.DataFrame, notes: list[str], inputs: Inputs, out: str | Path | None
 ) -> pd.DataFrame:
@@ -41,6 +41,12 @@ def _finish(
     if out:
         write_table(table, out)
     return table
+
+
+def _having_read(inputs: Inputs, reading: Reading) -> Inputs:
+    paths, passed_over = inputs.paths + reading.paths, inputs.passed_over + reading.passed_over
+    cautions = list(dict.fromkeys(inputs.cautions + reading.notes))
+    return replace(inputs, paths=paths, passed_over=passed_over, cautions=cautions)
 
 
 def _pairings(inputs: Inputs, source: Source | None, names: list[str | None]) -> Reading:
@@ -78,15 +84,9 @@ def predict(
     table = predictions(fitted(inputs, asked if use_pairings else None), asked)
     return _finish(kaggle_submission(table) if kaggle else table, table.attrs["notes"], inputs, out)
 
-# %% ../../nbs/api/commands/forecasting.ipynb #0489ffb8
+# %% ../../nbs/api/commands/forecasting.ipynb #759abe88
 def _players(games: pd.DataFrame) -> list[str]:
     return list(pd.unique(games[["white", "black"]].to_numpy().ravel()))
-
-
-def _having_read(inputs: Inputs, reading: Reading) -> Inputs:
-    paths, passed_over = inputs.paths + reading.paths, inputs.passed_over + reading.passed_over
-    cautions = list(dict.fromkeys(inputs.cautions + reading.notes))
-    return replace(inputs, paths=paths, passed_over=passed_over, cautions=cautions)
 
 
 def _played_from_file(inputs: Inputs, source: Source) -> tuple[Inputs, pd.DataFrame]:
