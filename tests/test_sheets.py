@@ -196,6 +196,14 @@ def test_totals_are_that_many_games(read):
             read(f"White,Black,Wins,Draws,Losses / Ann,Bo,{bad},0,0")
 
 
+def test_pairings_keep_their_rows_and_take_their_colours():
+    frame = pd.DataFrame(
+        [["Ann", "Bo", "black", 3, 2]], columns=["Player", "Opp", "Side", "W", "L"]
+    )
+    text = parse(frame_sheet(frame, "the frame", {}, results=False), results=False).text
+    assert (list(text["white"].series()), list(text["black"].series())) == (["Bo"], ["Ann"])
+
+
 def test_a_line_with_a_result_is_never_passed_over(read):
     with pytest.raises(InputError, match="line 3: 'Cy Ann 0-1' has a result"):
         read("Ann - Bo 1-0 / Bo - Cy ½-½ / Cy Ann 0-1")

@@ -207,7 +207,7 @@ def _outcomes(
     outcomes[(outcomes <= Outcome.WHITE_WINS) & ((marks[0] | marks[1]) > 0)] = Outcome.NAMELESS
     return {"outcome": outcomes, "bye_points": bye_points}
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #b7ce79f9
+# %% ../../../nbs/api/data/fields/parsing.ipynb #ee65d027
 def _parse(sheet: Sheet, date_order: str | None, results: bool) -> Rows:
     text = {side: _names(sheet, side) for side in ("white", "black")}
     venues = venues_of(sheet)
@@ -243,7 +243,7 @@ def parse(
 ) -> Rows:
     """A sheet's games. Without `results` they are pairings, and results are not looked at."""
     try:
-        seat(sheet, owner)
+        seat(sheet, owner, results)
         return _parse(sheet, date_order, results)
     except BadCell as error:
         raise sheet.error(error.row, str(error)) from None

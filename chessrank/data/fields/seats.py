@@ -114,7 +114,7 @@ def _spell_out_totals(sheet: Sheet) -> None:
     sheet.keep(rows)
     sheet.columns["result"] = encode(["1", "½", "0"]).take(kinds)
 
-# %% ../../../nbs/api/data/fields/seats.ipynb #9b05ca57
+# %% ../../../nbs/api/data/fields/seats.ipynb #1847248d
 def _rename_sides(sheet: Sheet, pair: tuple[str, str]) -> None:
     for old, new in zip(pair, PAIRS[0], strict=True):
         for suffix in OF_A_SIDE:
@@ -129,12 +129,12 @@ def _drop_second_listing(sheet: Sheet, black: Mask) -> None:
         sheet.notes.append(f"{sheet.name} lists each game from both sides. It counts once.")
 
 
-def seat(sheet: Sheet, owner: str | None = None) -> None:
-    """Give a sheet `white` and `black` columns, and a row for each game."""
+def seat(sheet: Sheet, owner: str | None = None, results: bool = True) -> None:
+    """Give a sheet `white` and `black` columns, and a row for each game. Pairings keep theirs."""
     signed = sheet["result"].matches(r"^\s*\+\d+([ ,/]*[=−–-]\d+){2}\s*$")
-    if signed.any() and not sheet["result"].take(~signed).matches(r"\S").any():
+    if results and signed.any() and not sheet["result"].take(~signed).matches(r"\S").any():
         _split_totals(sheet)
-    if "wins" in sheet.columns:
+    if results and "wins" in sheet.columns:
         _spell_out_totals(sheet)
     if log := "opponent" in sheet.columns and "player" not in sheet.columns:
         sheet.columns["player"] = constant(owner or UNNAMED_OWNER, len(sheet))
@@ -154,7 +154,7 @@ def seat(sheet: Sheet, owner: str | None = None) -> None:
     elif "colour" in sheet.columns:
         black = _by_colour(sheet)
         sheet.columns["viewpoint"] = _as_colours(black)
-        if not log:
+        if results and not log:
             _drop_second_listing(sheet, black)
     else:
         sheet.mark(Mark.NO_COLOURS)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SEPARATORS', 'MAX_COLUMNS', 'QUICK_FROM_BYTES', 'SAMPLE_BYTES', 'read_delimited']
 
-# %% ../../../nbs/api/data/formats/delimited.ipynb #6a25e0ec
+# %% ../../../nbs/api/data/formats/delimited.ipynb #8bee2c3e
 import csv
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ from .charts import read_crosstables
 from .contents import SAMPLE_ROWS
 from .files import Input, text_blocks, text_lines
 from .grids import Table, read_tables
-from .headings import HEADER_ROWS, Grid, Header, find_header, no_header
+from .headings import HEADER_ROWS, CellRows, Header, find_header, no_header
 from .listings import aligned_cells, read_listing
 from .records import Column, Sheet, encode, gather
 from .tables import needed_columns, table_sheet
@@ -123,8 +123,10 @@ def _quick(
         return None
     return columns, header.rows + 1 + np.arange(len(columns[0]))
 
-# %% ../../../nbs/api/data/formats/delimited.ipynb #73310a6d
-def _list_sheet(source: Input, header: Header, separator: str, top: Grid, results: bool) -> Sheet:
+# %% ../../../nbs/api/data/formats/delimited.ipynb #04ef4dfe
+def _list_sheet(
+    source: Input, header: Header, separator: str, top: CellRows, results: bool
+) -> Sheet:
     wanted = needed_columns(header, results)
     large = (
         header.headings

@@ -5,23 +5,23 @@
 # %% auto #0
 __all__ = ['Table', 'read_tables']
 
-# %% ../../../nbs/api/data/formats/grids.ipynb #a09301d8
+# %% ../../../nbs/api/data/formats/grids.ipynb #4ceac0f2
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from .charts import read_crosstables
-from .headings import Grid, Header, find_header, no_header
+from .headings import CellRows, Header, find_header, no_header
 from .listings import read_listing
 from .records import NotGames, Sheet, gather
 from .tables import needed_columns, table_sheet
 
-# %% ../../../nbs/api/data/formats/grids.ipynb #859808f0
+# %% ../../../nbs/api/data/formats/grids.ipynb #8423e9c3
 class Table(NamedTuple):
     """Rows of cells. The `title` above them may give their round and date."""
 
     name: str
     title: str
-    rows: Grid
+    rows: CellRows
 
 
 def _listed(table: Table, header: Header, results: bool) -> Sheet:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['cell_text', 'needed_columns', 'table_sheet', 'frame_sheet']
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #7174868d
+# %% ../../../nbs/api/data/formats/tables.ipynb #8f3e76ff
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from ..fields.results import Outcome, read_results
 from .contents import SAMPLE_ROWS, VERSUS
-from .headings import Grid, Header, find_header, no_header
+from .headings import CellRows, Header, find_header, no_header
 from .records import Column, Mask, Sheet, choose, encode
 from .roles import sides_of
 from ..games import Ints
@@ -131,13 +131,13 @@ def _split_ratings(sheet: Sheet, named: list[str]) -> None:
                 lambda text: found[2] if (found := pattern.match(text)) else ""
             )
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #8210b3f1
+# %% ../../../nbs/api/data/formats/tables.ipynb #1aabb072
 def table_sheet(
     name: str,
     header: Header,
     cells: Mapping[int, Column],
     lines: Ints,
-    above: Grid = (),
+    above: CellRows = (),
     unit: str = "line",
     typed: bool = True,
 ) -> Sheet:
