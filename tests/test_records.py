@@ -303,3 +303,10 @@ def test_a_game_has_one_id_in_pgn_and_in_json(tmp_path):
         (tmp_path / f"{number}.txt").write_text(text)
     ids = gather_source(tmp_path, ReadOptions()).joined().text["game_id"]
     assert [ids[row] for row in range(6)] == ["abcd0001"] * 3 + [address] * 2 + [""]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r"])
+def test_an_escaped_line_says_nothing_of_the_game(tmp_path, line_end):
+    text = pgn("1. e4 e5\n% 0-1 {\n1-0").replace("\n", line_end)
+    (tmp_path / "games.pgn").write_bytes(text.encode())
+    assert list(load_games(tmp_path / "games.pgn").score) == [1]

@@ -17,8 +17,8 @@ import pyarrow.compute as pc
 from ..fields.results import says_unplayed
 from .records import Mask
 
-# %% ../../../nbs/api/data/formats/movetext.ipynb #63b9ed90
-COMMENT = re.compile(rb"\{[^}]*\}?|;[^\r\n]*|^%[^\r\n]*", re.MULTILINE)
+# %% ../../../nbs/api/data/formats/movetext.ipynb #a9bfc8c9
+COMMENT = re.compile(rb"\{[^}]*\}?|;[^\r\n]*|%(?<![^\r\n]%)[^\r\n]*")
 _NOT_FILES = bytes(set(range(256)) - set(b"abcdefgh()"))
 _OPENING_BYTES, _OPENING_FILES = 20_000, 60
 

@@ -135,7 +135,7 @@ def _in_comment(text: bytes, movetext_starts: Ints, game_starts: Ints) -> bool:
     spans = zip(starts[unsure].tolist(), game_starts[unsure].tolist(), strict=True)
     return any(text.rfind(b"{", *span) > text.rfind(b"}", *span) for span in spans)
 
-# %% ../../../nbs/api/data/formats/pgn_scan.ipynb #54eed98a
+# %% ../../../nbs/api/data/formats/pgn_scan.ipynb #5f602fc8
 _LOWER_CASE = np.uint64(0x2020202020202020)
 
 
@@ -145,14 +145,15 @@ def _starts_with(words: NDArray[np.uint64], prefix: bytes) -> NDArray[np.bool_]:
 
 
 def _lines_by_tag(text: bytes, starts: Ints, wanted: Collection[bytes]) -> dict[bytes, Ints]:
-    """For each wanted tag, which of the lines at `starts` hold it."""
+    """For wanted tags, which of the lines at `starts` hold it."""
     words = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
     first = words[np.minimum(starts + 1, len(words) - 1)] | _LOWER_CASE
     initials, found = first.astype(np.uint8), {}
     by_initial = {letter: np.flatnonzero(initials == letter) for letter in {n[0] for n in wanted}}
-    for name in wanted:
-        prefix, lines = name + b" ", by_initial[name[0]]
-        lines = lines[_starts_with(first[lines], prefix[:8])]
+    begins = {letter: first[lines] for letter, lines in by_initial.items() if len(lines)}
+    for name in (name for name in wanted if name[0] in begins):
+        prefix = name + b" "
+        lines = by_initial[name[0]][_starts_with(begins[name[0]], prefix[:8])]
         for at in range(8, len(prefix) if len(lines) else 0, 8):
             more = words[np.minimum(starts[lines] + 1 + at, len(words) - 1)] | _LOWER_CASE
             lines = lines[_starts_with(more, prefix[at : at + 8])]

@@ -140,7 +140,7 @@ def _settled(sides: Sides, who: Ints, pairs: pd.DataFrame) -> pd.DataFrame:
     pairs = pairs[~clash(sides, who, pairs["short"].to_numpy(), pairs["full"].to_numpy())]
     return pairs[pairs["sure"] & ~pairs["short"].duplicated(keep=False)]
 
-# %% ../../../nbs/api/data/players/shortened.ipynb #06c2ef78
+# %% ../../../nbs/api/data/players/shortened.ipynb #de42f5be
 def join_shortened(
     sides: Sides,
     who: Ints,
@@ -157,11 +157,13 @@ def join_shortened(
     if np.isnan(sides.ratings).all():
         return into
     short, full = shortenings(names)
-    touched = np.ones(len(names), bool)
+    touched = np.array([not known for known, _, _ in labels])
     while touched.any():
         pairs = pd.DataFrame({"short": short, "full": into[full]}).drop_duplicates()
         pairs = pairs[(into[pairs["short"]] == pairs["short"]) & (pairs["short"] != pairs["full"])]
         pairs = pairs[pairs["short"].isin(pairs["short"][touched[pairs].any(axis=1)])]
+        if pairs.empty:
+            break
         ruled_out = {(into[a], into[b]) for pair in apart for a, b in (pair, pair[::-1])}
         open_ = [
             (a, b) not in ruled_out and not differ(labels[a][1:], labels[b][1:])
