@@ -288,6 +288,9 @@ def test_a_folder_with_a_page_for_each_round(tmp_path, event):
     cards = as_page([["Opponent", "Result"], [NAMES[0], "1"]]) * 2
     (tmp_path / "playercard.html").write_text(cards, "utf-8")
     assert_same(read_games(tmp_path), event, colours=True)
+    for rows in (swiss(event, NOTATIONS["Vega"]), grid(event, range(1, 7))):
+        (tmp_path / "crosstable.html").write_text(as_page(rows), "utf-8")
+        assert read_games(tmp_path).skipped == {"duplicate": len(event)}
 
 
 def test_a_team_match_shows_colours_by_squares(read):

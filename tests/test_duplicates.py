@@ -212,3 +212,14 @@ def test_a_crosstable_with_unlisted_opponents_counts_once_under_two_names(tmp_pa
     for name in ("open.csv", "open (1).csv"):
         (tmp_path / name).write_text("No,Name,1.Rd,2.Rd\n1,Ann,2w1,8b1\n2,Bob,1b0,9w0\n")
     assert len(read_games(tmp_path).games) == 3
+
+
+def test_undated_rounds_repeat_their_crosstable_or_their_grid():
+    table = sheet(SWISS, event="Cup", round=[1, 1, 2, 2, 3, 3])
+    pages = [page for _, page in table.groupby("round")]
+    by_player = table.sort_values("white")
+    grid = by_player.drop(columns="round").assign(colours_known=False)
+    for whole in (by_player, grid):
+        assert (
+            count(whole, *pages) == count(*pages, whole) == count(pages[0], whole, *pages[1:]) == 6
+        )

@@ -118,14 +118,15 @@ def _bag(one: Sequence[int], other: Sequence[int], turns: Sequence[int]) -> _Pai
         waiting[other[j]].append(j)
     return [(i, waiting[key].pop()) for i, key in enumerate(one) if waiting[key]]
 
-# %% ../../nbs/api/data/duplicates.ipynb #a0dbefac
+# %% ../../nbs/api/data/duplicates.ipynb #7c79d84b
 class _Events:
     """Compares the events of different files, two at a time, and notes the copies."""
 
-    def __init__(self, records: pd.DataFrame, twins: Twins, tries: float) -> None:
+    def __init__(self, records: pd.DataFrame, twins: Twins, settled: int) -> None:
         self.table, self.file = records[_COLUMNS].to_numpy(), records["file"].to_numpy()
         self.chance: Floats = coincidence(records).to_numpy()
-        self.twins, self.log_tries = twins, np.log(tries)
+        self.twins, self.settled, files = twins, settled, len(np.unique(self.file))
+        self.log_tries = np.log(max(files * (files - settled) / 2, 1))
 
     def _within(self, rows: Ints, other: Ints, dates: list[int]) -> Ints:
         """The rows that the other event could hold."""
@@ -163,8 +164,12 @@ class _Events:
         return float(np.log(np.maximum(pdtrc(counts - 1, expected), 1e-300)).sum())
 
     def _join(self, earlier: Ints, later: Ints) -> None:
-        original = self.twins.original
-        free = (original[later] == later) & ~np.isin(original[earlier], original[later])
+        original, (earlier, later) = self.twins.original, np.sort([earlier, later], axis=0)
+        free = (
+            (original[later] == later)
+            & (self.file[later] >= self.settled)
+            & ~np.isin(original[earlier], original[later])
+        )
         original[later[free]] = original[earlier[free]]
 
     def compare(self, one: Ints, other: Ints, renamed: bool) -> None:
@@ -176,7 +181,7 @@ class _Events:
         smaller, larger = sorted([one, other], key=len)
         if not len(smaller):
             return
-        in_rounds = {_AT["year"], _AT["round"], _AT["event"]} <= {*shared} and not renamed
+        in_rounds = {_AT["round"], _AT["event"]} <= {*shared} and not renamed
         keys = [at for at in shared if at != _AT["event"]]
         x, y = (self.table[rows][:, keys] @ _MIXERS[keys] for rows in (one, other))
         ends = np.isin(x[[0, -1]], y).any() and np.isin(y[[0, -1]], x).any()
@@ -202,7 +207,11 @@ class _Events:
         bag = self._agreeing(one, other, _bag(x, y, np.argsort(elsewhere, kind="stable").tolist()))
         if (size := len(bag[0])) < fewest:
             return None
-        if in_rounds and self._clashes(one, other, dates) < size:
+        if (
+            in_rounds
+            and (dates or 1 < size == len(smaller))
+            and self._clashes(one, other, dates) < size
+        ):
             return self._join(*bag)
         chance = tries + self._bag_chance(
             bag[vaguer], self.table[bag[0]][:, keys] @ _MIXERS[keys], larger, dates
@@ -216,7 +225,7 @@ class _Events:
             self.twins.doubts[int(self.file[one[0]]), int(self.file[other[0]])] += size
         return None
 
-# %% ../../nbs/api/data/duplicates.ipynb #e759f68f
+# %% ../../nbs/api/data/duplicates.ipynb #582896b6
 def _candidates(
     records: pd.DataFrame, event: Ints, names: Sequence[str], settled: int
 ) -> Iterator[tuple[int, int, bool]]:
@@ -241,6 +250,21 @@ def _candidates(
             yield earlier, later, renamed
 
 
+def _wholes_and_parts(records: pd.DataFrame) -> Iterator[tuple[Ints, Ints]]:
+    """An undated event in one file, and as many games of that name in several others."""
+    undated = records[(records["year"] < 0) & (records["moves"] < 0) & (records["code"] < 0)]
+    sizes = undated.groupby(["event", "file"]).size()
+    files = sizes.groupby("event")
+    for event, file in sizes.index[
+        (2 * sizes == files.transform("sum")) & (files.transform("size") > 2)
+    ]:
+        named = undated[undated["event"] == event]
+        yield (
+            named.index[named["file"] == file].to_numpy(),
+            named.index[named["file"] != file].to_numpy(),
+        )
+
+
 def _by_events(records: pd.DataFrame, games: pd.DataFrame, twins: Twins, settled: int) -> None:
     precision = (records[DATE] >= 0).sum(axis=1)
     event = records.groupby(["file", "event", precision], sort=False).ngroup().to_numpy()
@@ -249,11 +273,12 @@ def _by_events(records: pd.DataFrame, games: pd.DataFrame, twins: Twins, settled
     names = (
         games["event"].iloc[firsts].fillna("").tolist() if "event" in games else [""] * len(rows)
     )
-    if pairs := list(_candidates(records, event, names, settled)):
-        files = records["file"].nunique()
-        events = _Events(records, twins, max(files * (files - settled) / 2, 1))
-        for earlier, later, renamed in pairs:
-            events.compare(rows[earlier], rows[later], renamed)
+    found = _candidates(records, event, names, settled)
+    pairs = [(rows[earlier], rows[later], renamed) for earlier, later, renamed in found]
+    if pairs := pairs + [(whole, parts, False) for whole, parts in _wholes_and_parts(records)]:
+        events = _Events(records, twins, settled)
+        for pair in pairs:
+            events.compare(*pair)
 
 # %% ../../nbs/api/data/duplicates.ipynb #a4b31b39
 def _by_files(records: pd.DataFrame, original: Ints) -> None:
