@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Reading', 'place_names', 'assemble', 'log_reading', 'read_games', 'with_games', 'load_games']
 
-# %% ../../nbs/api/data/loading.ipynb #964e85d1
+# %% ../../nbs/api/data/loading.ipynb #98d1def5
 import logging
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,7 +20,7 @@ from .duplicates import find_twins
 from .errors import InputError
 from .fields.dates import ONE_DAY, as_timestamps
 from .fields.parsing import Rows
-from .fields.results import Outcome, count_skipped
+from .fields.results import Outcome, count_skipped, is_forfeit
 from .fields.speeds import speeds_by_event
 from .filters import assign_speeds, of_variant, passes_filters, played_between
 from .formats.records import Mark, Mask, encode
@@ -55,7 +55,7 @@ class Reading:
         read = f"Read {counted(len(self.games), 'game')} from {provenance_of(self.games).label}"
         return read + (f"; skipped {tally(self.skipped.items())}." if self.skipped else ".")
 
-# %% ../../nbs/api/data/loading.ipynb #b9657b10
+# %% ../../nbs/api/data/loading.ipynb #7373b0db
 class _Sieve:
     """The rows still in play, and the outcome of every row."""
 
@@ -63,8 +63,7 @@ class _Sieve:
         self.rows, self.file = rows, rows.numbers["file"]
         self.outcomes = rows.numbers["outcome"].copy()
         self.kept: Ints = np.arange(len(self.outcomes))
-        forfeited = (self.outcomes == Outcome.FORFEIT) | (self.outcomes >= Outcome.BLACK_BY_FORFEIT)
-        unplayed = np.flatnonzero(forfeited | (self.outcomes == Outcome.BYE))
+        unplayed = np.flatnonzero(is_forfeit(self.outcomes) | (self.outcomes == Outcome.BYE))
         self.unplayed, self.namesake = rows.take(unplayed) if len(unplayed) else None, ""
         self.keep(self.outcomes <= Outcome.WHITE_WINS)
 
