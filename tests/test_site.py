@@ -58,7 +58,7 @@ NOTEBOOKS = {
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    with open_folder(tmp_path_factory.mktemp("site")) as out:
+    with open_folder(tmp_path_factory.mktemp("site") / "club [2024]") as out:
         return website.render_site(NOTEBOOKS, out)
 
 
@@ -150,7 +150,7 @@ def test_only_changed_pages_are_rendered_again(site, caplog):
     with open_folder(site.parent) as out:
         assert website.render_site(NOTEBOOKS, out) == site and not caplog.text
         website.render_site(NOTEBOOKS | {"guides/how.ipynb": page("# How\n\nStalemate.")}, out)
-    assert "Rendering 1 page " in caplog.text and before == [path.read_bytes() for path in others]
+    assert "Rendering 2 pages " in caplog.text and before == [path.read_bytes() for path in others]
     assert "Stalemate" in (site.parent / "guides/how.html").read_text()
     index = site.with_name("search.js").read_text()
     assert "No move" not in index and "Stalemate" in index and "Many words." in index

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NO_QUARTO', 'find_quarto', 'render_site', 'project_site', 'study_site']
 
-# %% ../../nbs/api/batch/website.ipynb #4cf5f0e1
+# %% ../../nbs/api/batch/website.ipynb #2ca09ffc
 import html
 import json
 import logging
@@ -15,6 +15,7 @@ import subprocess
 import sysconfig
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -44,23 +45,25 @@ def find_quarto() -> str | None:
     """Quarto: the one on the path, else the one beside this interpreter."""
     return shutil.which("quarto") or shutil.which("quarto", path=sysconfig.get_path("scripts"))
 
-# %% ../../nbs/api/batch/website.ipynb #1b788e6a
+# %% ../../nbs/api/batch/website.ipynb #cd9e237a
 def _quarto(project: Path, config: dict[str, Any], files: Mapping[str, bytes]) -> None:
-    """Add `files` to a project, and render the notebooks among them."""
+    """Render the notebooks among `files`, into a kept `project`."""
     listed = {"render": [f"/{name}" for name in files if name.endswith(".ipynb")]}
     settings = yaml.safe_dump(config | {"project": config["project"] | listed}).encode()
     if (program := find_quarto()) is None:
         raise ChessrankError(NO_QUARTO)
-    for name, content in {**files, "_quarto.yml": settings}.items():
-        (project / name).parent.mkdir(parents=True, exist_ok=True)
-        (project / name).write_bytes(content)
     _log.info("Rendering %s with Quarto", counted(len(listed["render"]), "page"))
-    line = [program, "render", "--no-clean"]
-    done = subprocess.run(line, cwd=project, capture_output=True, errors="replace")
-    if done.returncode:
-        raise ChessrankError(f"Quarto could not render the site:\n{done.stderr[-1500:]}")
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        for name, content in {**files, "_quarto.yml": settings}.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(content)
+        ran = subprocess.run([program, "render"], cwd=folder, capture_output=True, errors="replace")
+        if ran.returncode:
+            raise ChessrankError(f"Quarto could not render the site:\n{ran.stderr[-1500:]}")
+        sources = shutil.ignore_patterns("*.ipynb", ".quarto")
+        shutil.copytree(folder, project, ignore=sources, dirs_exist_ok=True)
 
-# %% ../../nbs/api/batch/website.ipynb #c4c8c792
+# %% ../../nbs/api/batch/website.ipynb #a9fd21c8
 def _update(project: Path, pages: Mapping[str, bytes], contents: list[dict[str, Any]]) -> None:
     """Bring the project's `_site` up to date. Its `stamps.json` says what that was made from."""
     config = yaml.safe_load((PROJECT / "_quarto.yml").read_text(encoding="utf-8"))
@@ -75,6 +78,7 @@ def _update(project: Path, pages: Mapping[str, bytes], contents: list[dict[str, 
         due = dict(pages)
     if due:
         record.unlink(missing_ok=True)  # a render that is cut short vouches for nothing
+        due["index.ipynb"] = pages["index.ipynb"]  # or Quarto writes a stand-in
         _quarto(project, config, assets | due)
         record.write_text(json.dumps(stamps))
 
