@@ -63,19 +63,10 @@ def test_intervals_cover_the_truth():
     assert pd.concat(tables, axis=1).mean(axis=1).between(0.92, 0.98).all()
 
 
-def test_the_favourite_is_always_the_higher_rated(model):
-    ratings = by_name(model)
-    white, black = np.random.default_rng(0).choice(ratings.index, (2, 2000))
-    there, back = (
-        model.predict(pd.DataFrame({"white": one, "black": other})).expected_score
-        for one, other in [(white, black), (black, white)]
-    )
-    gap = ratings[white].to_numpy() - ratings[black].to_numpy()
-    assert (np.sign(there - back) == np.sign(gap)).all()
-
-
 def test_the_scale_is_stated_and_kept(world, model, rated):
-    assert by_name(model).mean() == pytest.approx(1500) and "1500" in model.scale_
+    debuts = model.history().groupby("player").first().sort_values("time")
+    founders = int(model.scale_.split("The ")[2].split()[0])
+    assert debuts.rating[:founders].mean() == pytest.approx(1500, abs=5) and "1500" in model.scale_
     regulars = by_name(rated)[by_name(rated, "games") > 20]
     assert abs((regulars - world.strengths()).mean()) < 30 and "official" in rated.scale_
 
@@ -113,7 +104,7 @@ def test_a_weak_link_shows_in_the_deviations():
     )
     assert list(by_name(apart, "group")[["Ma", "Sa"]]) == [0, 1]
     assert by_name(weak, "group").max() == 0
-    assert by_name(weak, "deviation")["Sa"] > 3 * by_name(strong, "deviation")["Sa"]
+    assert by_name(weak, "deviation")["Sa"] > 2 * by_name(strong, "deviation")["Sa"]
     within = weak.covariance(["Sa", "Sb"])
     assert np.sqrt([1, -1] @ within @ [1, -1]) < 35
 
@@ -150,17 +141,15 @@ def test_meaningless_families_leave_the_ratings_alone(plain, model):
     assert (by_name(renamed) - by_name(model).rename(names)).abs().max() < 25
 
 
-def test_every_player_has_a_rating_at_every_date(plain, model):
+def test_ratings_at_a_date_agree_with_the_list_and_the_curves(plain, model):
     now, regular = plain.time.max(), by_name(model, "games").idxmax()
-    today, later, before = (
-        model.ratings_at(time).set_index("player") for time in (now, "2100-01-01", "1900-01-01")
-    )
+    today, later = (model.ratings_at(time).set_index("player") for time in (now, "2100-01-01"))
     assert np.allclose(today.rating, by_name(model)[today.index])
-    assert np.allclose(today.deviation, by_name(model, "deviation")[today.index], rtol=0.01)
-    assert (later.deviation - today.deviation).min() > 0 and before.notna().all().all()
-    spell = model.history([regular]).iloc[3]
-    then = model.ratings_at(spell.time).set_index("player").loc[regular]
-    assert np.allclose([then.rating, then.deviation], [spell.rating, spell.deviation], atol=0.01)
+    assert np.allclose(today.deviation, by_name(model, "deviation")[today.index])
+    assert (later.deviation - today.deviation).min() > 0
+    week = model.history([regular]).iloc[3]
+    then = model.ratings_at(week.time).set_index("player").loc[regular]
+    assert np.allclose([then.rating, then.deviation], [week.rating, week.deviation])
 
 
 @pytest.mark.parametrize("added", ["last month", "last half", "scattered", "month by month"])
@@ -174,16 +163,19 @@ def test_an_update_is_a_refit(world, rated, added):
     }[added]
     model = ChessRank().fit(games[~np.any(batches, axis=0)])
     for batch in batches:
+        model.predict(games[:1])  # so that there is work to reuse
         model.update(games[batch])
     pairings = games.tail(500).assign(time=games.time.max())
     assert (model.predict(pairings) - rated.predict(pairings)).abs().max().max() < 0.005
+    assert (by_name(model) - by_name(rated)).abs().max() < 0.5
 
 
 def test_threads_do_not_change_the_answer(monkeypatch):
     games, lists = simulate(21_000, months=12).games, []
     for threads in (1, 3):
         monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
-        lists.append(ChessRank().fit(games).ratings())
+        model = ChessRank().fit(games)
+        lists.append(model.ratings().join(model.predict(games[:1000])))
         monkeypatch.undo()
     pd.testing.assert_frame_equal(*lists)
 

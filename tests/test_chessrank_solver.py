@@ -1,113 +1,171 @@
-"""The sparse first stage against the same model written out in dense matrices."""
+"""The sparse solver, under each of its two priors, against the same models in dense matrices."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.optimize import minimize
 from scipy.special import expit
+from scipy.stats import multivariate_normal
 
 from chessrank.data.errors import ConvergenceError
 from chessrank.data.pool import make_pool
 from chessrank.data.simulator import simulate
-from chessrank.models.dynamic.plan import make_plan
-from chessrank.models.dynamic.prior import SHARED, Settings, make_prior, precision_times
-from chessrank.models.dynamic.solver import find_mode, game_weights
+from chessrank.evaluation.model import ELO_PER_LOGIT
+from chessrank.models.dynamic.forecast.plan import make_plan
+from chessrank.models.dynamic.forecast.prior import OPPONENT_YEARS, SHARED, Settings, make_prior
+from chessrank.models.dynamic.rating import volatility
+from chessrank.models.dynamic.rating.fit import fit_ratings, make_layout
+from chessrank.models.dynamic.solver import find_mode, variance_of
 from chessrank.models.dynamic.uncertainty import covariance_columns, hessian_noise
 
 
-def small_design(seed):
-    """Official ratings and families on odd seeds, so that every kind of term is covered."""
+def small_pool(seed):
+    """Official ratings, families and unknown colours on odd seeds, to cover every kind of term."""
     extras = seed % 2
-    pool = make_pool(simulate(150, seed=seed, official_noise=60 if extras else None).games)
-    elders = dict(zip(pool.players[1:6], pool.players[:5], strict=True)) if extras else None
-    return make_plan(pool, predecessors=elders).design(len(pool))
+    games = simulate(150, seed=seed, official_noise=60 if extras else None).games
+    pool = make_pool(games.assign(colours_known=np.arange(150) % 5 >= extras))
+    predecessor = np.full(len(pool.players), -1)
+    predecessor[1 : 1 + 5 * extras] = range(5 * extras)
+    return pool, predecessor
 
 
-def dense_model(design, settings):
-    """The games' design matrix, the prior's precision and its linear term, from the formulas."""
+def dense_springs(prior):
+    unit = np.eye(len(prior.own))
+    links = unit[prior.links.one] - unit[prior.links.other]
+    return unit - unit[prior.tree.parent], np.diag(
+        prior.own
+    ) + links.T * prior.links.precision @ links
+
+
+def forecast_model(seed):
+    """A timeline, a prior, and that prior's precision matrix from the formulas."""
+    pool, predecessor = small_pool(seed)
+    design = make_plan(pool, predecessor=predecessor).design(len(pool))
+    factors = np.random.default_rng(seed).uniform(0.5, 2, 6)
+    settings = Settings(*(np.array(list(vars(Settings()).values())) * factors))
     timeline, prior = design.timeline, make_prior(design, settings)
-    size = len(timeline)
-    unit = np.eye(size + SHARED)
-    games = unit[timeline.white] - unit[timeline.black] + unit[size]
+    steps, precision = dense_springs(prior)
+    steps[SHARED:, 1] = -design.practice
 
-    steps = unit[:size] - unit[timeline.previous]
-    steps[:, size + 1 : size + 3] = -design.career.T
-
-    residuals = unit[:size].copy()
+    residuals = np.eye(len(prior.own))[SHARED:]
     for white, black in zip(timeline.white, timeline.black, strict=True):
         for own, other in (white, black), (black, white):
             played = np.sum(timeline.white == own) + np.sum(timeline.black == own)
-            residuals[own, other] -= settings.opponent_pull * design.pull[own] / played
-    residuals[:, size + 3 :] = -design.activity.T
+            residuals[own, SHARED + other] -= settings.opponent_pull * design.pull[own] / played
+    residuals[:, 2:SHARED] = -design.activity.T
     same_player = timeline.player[:, None] == timeline.player
-    kernel = same_player * np.exp(-np.abs(timeline.age[:, None] - timeline.age) / 2.2)
+    kernel = same_player * np.exp(-np.abs(timeline.age[:, None] - timeline.age) / OPPONENT_YEARS)
+    precision += steps.T * prior.tree.precision @ steps
+    precision += residuals.T @ (np.outer(prior.weight, prior.weight) * kernel) @ residuals
+    return timeline, prior, precision
 
-    ties = unit[design.ties[0]] - unit[design.ties[1]]
-    precision = (
-        np.diag(prior.anchor)
-        + steps.T @ np.diag(prior.stiffness) @ steps
-        + residuals.T @ (np.outer(prior.weight, prior.weight) * kernel) @ residuals
-        + prior.tie_precision * ties.T @ ties
+
+def rating_model(seed):
+    pool, predecessor = small_pool(seed)
+    posterior = fit_ratings(make_layout(pool, seed > 1, predecessor)).posterior
+    steps, precision = dense_springs(posterior.prior)
+    return (
+        posterior.timeline,
+        posterior.prior,
+        precision + steps.T * posterior.prior.tree.precision @ steps,
     )
-    return games, precision, prior.target
 
 
-def dense_hessian(posterior):
-    games, precision, _ = dense_model(posterior.design, posterior.settings)
-    return precision + games.T @ np.diag(posterior.hessian.curvature) @ games
+def dense_games(timeline, size):
+    unit = np.eye(size)
+    strengths = unit[size - len(timeline) :]
+    advantage = np.outer(timeline.pool.colours_known, unit[0])
+    return strengths[timeline.white] - strengths[timeline.black] + advantage
 
 
+def mode_and_hessian(seed):
+    timeline, prior, precision = rating_model(seed)
+    posterior, games = (
+        find_mode(timeline, prior, np.ones(150)),
+        dense_games(timeline, len(precision)),
+    )
+    return posterior, precision + games.T * posterior.curvature @ games
+
+
+both_priors = pytest.mark.parametrize("model", [forecast_model, rating_model])
+
+
+@both_priors
 @pytest.mark.parametrize("seed", range(4))
-def test_the_product_is_the_dense_matrixs(seed):
-    design, rng = small_design(seed), np.random.default_rng(seed)
-    settings = Settings(*(np.array(list(vars(Settings()).values())) * rng.uniform(0.5, 2, 6)))
-    games, precision, _ = dense_model(design, settings)
-    curvature, x = rng.random(len(games)), rng.normal(size=len(precision))
-    expected = (precision + games.T @ np.diag(curvature) @ games) @ x
-    assert np.allclose(precision_times(make_prior(design, settings), curvature, x), expected)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_the_mode_is_the_dense_optimum(seed):
-    design = small_design(seed)
-    games, precision, target = dense_model(design, Settings())
-    weights, score = game_weights(design.timeline), design.timeline.score
+def test_the_mode_and_the_products_are_the_dense_ones(model, seed):
+    timeline, prior, precision = model(seed)
+    games, score, rng = (
+        dense_games(timeline, len(precision)),
+        timeline.score,
+        np.random.default_rng(seed),
+    )
+    weights = rng.uniform(1, 2, len(score))
 
     def objective(x):
-        odds = games @ x
-        value = weights @ (np.logaddexp(0, odds) - score * odds) + x @ (precision @ x / 2 - target)
-        return value, games.T @ (weights * (expit(odds) - score)) + precision @ x - target
+        odds, pull = games @ x, precision @ x - prior.target
+        value = weights @ (np.logaddexp(0, odds) - score * odds) + x @ (pull - prior.target) / 2
+        return value, games.T @ (weights * (expit(odds) - score)) + pull
 
     def hessian(x):
         expected = expit(games @ x)
-        return precision + games.T @ np.diag(weights * expected * (1 - expected)) @ games
+        return precision + games.T * (weights * expected * (1 - expected)) @ games
 
-    start = np.zeros(len(target))
-    slow = minimize(objective, start, jac=True, hess=hessian, method="trust-exact", tol=1e-9).x
-    assert np.abs(find_mode(design, Settings()).x - slow).max() < 0.003
-    assert np.abs(find_mode(design, Settings(), tolerance=1e-7).x - slow).max() < 1e-6
+    start = np.zeros(len(precision))
+    slow = minimize(objective, start, jac=True, hess=hessian, method="trust-exact", tol=1e-8).x
+    assert np.ptp((find_mode(timeline, prior, weights).x - slow)[-len(timeline) :]) < 0.005
+    exact = find_mode(timeline, prior, weights, tolerance=1e-7)
+    assert np.abs(exact.x - slow).max() < 1e-5
+    vector = rng.normal(size=len(slow))
+    assert np.allclose(exact.times(vector), hessian(exact.x) @ vector)
 
 
-@pytest.mark.parametrize("centred", [False, True])
-def test_the_covariance_is_the_dense_inverse(centred):
-    posterior = find_mode(small_design(1), Settings())
-    latest = posterior.timeline.latest[:-1]
-    centring = np.eye(len(latest)) - centred / len(latest)
-    expected = centring @ np.linalg.inv(dense_hessian(posterior))[np.ix_(latest, latest)] @ centring
-    found = covariance_columns(posterior, np.arange(len(latest)), centred)
-    assert np.allclose(found, expected, atol=1e-4)
+@pytest.mark.parametrize("seed", range(2))
+def test_the_covariance_is_the_dense_inverse(seed):
+    posterior, hessian = mode_and_hessian(seed)
+    latest = posterior.shared + posterior.timeline.latest[:-1]
+    reference = np.random.default_rng(0).dirichlet(np.ones(len(hessian)))
+    contrasts = np.eye(len(hessian))[latest] - reference
+    found = covariance_columns(posterior, np.arange(len(latest)), reference)
+    assert np.allclose(found, contrasts @ np.linalg.inv(hessian) @ contrasts.T, atol=1e-4)
 
 
 def test_the_noise_has_the_hessian_as_its_covariance():
-    posterior, rng = find_mode(small_design(1), Settings()), np.random.default_rng(0)
+    (posterior, hessian), rng = mode_and_hessian(1), np.random.default_rng(0)
     noise = np.array([hessian_noise(posterior, rng) for _ in range(6000)])
-    white = np.linalg.solve(np.linalg.cholesky(dense_hessian(posterior)), noise.T)
+    white = np.linalg.solve(np.linalg.cholesky(hessian), noise.T)
     assert np.abs(white @ white.T / len(noise) - np.eye(len(white))).max() < 0.08
 
 
+def test_the_regime_filter_against_every_path_of_regimes():
+    size, settings = 8, volatility.RatingSettings()
+    gap, seen = np.append(0, np.full(size - 1, 0.2)), np.array([0, 40, -30, 20, 300, 350, 520, 500])
+    information, memory = np.full(size, 1 / variance_of(80)), np.exp(-gap / volatility.REGIME_YEARS)
+    previous = np.maximum(np.arange(size) - 1, 0).astype(np.uint32)
+    readings = np.zeros(size), information, information * seen / ELO_PER_LOGIT
+    careers = volatility.Careers(previous, np.zeros(size, np.int64), gap, memory, *readings)
+
+    paths, chances = (np.arange(2**size)[:, None] >> np.arange(size)) % 2, []
+    for path in paths:
+        fast = settings.fast_share + memory * (
+            np.append(settings.fast_share, path[:-1]) - settings.fast_share
+        )
+        walked = variance_of(settings.spread) + np.cumsum(gap * np.take(settings.rates(), path))
+        covariance = volatility.VISIBLE_SHARE**2 * np.minimum.outer(walked, walked) + np.diag(
+            1 / information
+        )
+        likelihood = multivariate_normal(cov=covariance).pdf(seen / ELO_PER_LOGIT)
+        chances.append(np.prod(np.where(path, fast, 1 - fast)) * likelihood)
+    exact = np.average(paths, axis=0, weights=chances)
+    assert np.abs(volatility.fast_chances(careers, settings) - exact).max() < 0.07
+    calm = replace(settings, fast_drift=1e-6)
+    assert np.allclose(volatility.fast_chances(careers, calm), settings.fast_share)
+
+
 def test_a_solver_that_stops_short_says_so():
-    design = small_design(0)
+    timeline, prior, _ = forecast_model(0)
     with pytest.raises(ConvergenceError, match="Newton"):
-        find_mode(design, Settings(), most_steps=1)
-    posterior = find_mode(design, Settings())
+        find_mode(timeline, prior, np.ones(150), most_steps=1)
+    posterior = find_mode(timeline, prior, np.ones(150))
     with pytest.raises(ConvergenceError, match="gradient"):
-        posterior.hessian.solve(posterior.x, 1e-9, most_steps=2)
+        posterior.solve(posterior.x, 1e-9, most_steps=2)

@@ -249,12 +249,6 @@ def test_results_alone_beat_a_constant_forecast(name):
     assert model.ratings().set_index("player")["rating"].corr(world.strengths()) > 0.8
 
 
-@pytest.fixture
-def knows_colours(name, request):
-    if name == "chessrank":
-        request.applymarker(pytest.mark.xfail(reason="it still gives the first player White"))
-
-
 def without_colours(games):
     return games.assign(colours_known=False)
 
@@ -264,7 +258,6 @@ def from_the_other_side(games):
     return games.rename(columns=sides).assign(score=1 - games["score"])
 
 
-@pytest.mark.usefixtures("knows_colours")
 def test_unknown_colours_get_no_advantage(model, fold):
     asked = without_colours(fold.test)
     turned = model.predict(from_the_other_side(asked))
@@ -275,7 +268,6 @@ def test_unknown_colours_get_no_advantage(model, fold):
     assert_same(mixed, pd.concat([model.predict(fold.test), model.predict(asked)]))
 
 
-@pytest.mark.usefixtures("knows_colours")
 def test_unknown_colours_teach_no_advantage(name):
     games = without_colours(league("ABCDEF", [1, 1, 0.5]))
     games = games[games["white"] < games["black"]]  # the first name is always the stronger
@@ -284,7 +276,6 @@ def test_unknown_colours_teach_no_advantage(name):
     assert both_ways["expected_score"].sum() == pytest.approx(1, abs=1e-6)
 
 
-@pytest.mark.usefixtures("knows_colours")
 def test_sides_and_names_do_not_matter_where_colours_are_unknown(name, games):
     games = games[:300].assign(colours_known=np.arange(300) % 3 == 0)
     known, unknown = games[games["colours_known"]], games[~games["colours_known"]]

@@ -90,7 +90,7 @@ def test_rank_intervals_cover_the_true_ranks(players):
     rng = np.random.default_rng(0)
     rating = np.sort(rng.normal(1500, 200, players))[::-1]
     deviation = rng.uniform(20, 90, players)
-    table = rank_table(rating, deviation, np.empty((0, 0)))
+    table = rank_table(rating, deviation, np.empty((players, 0)))
     truth = (-rng.normal(rating, deviation, (400, players))).argsort().argsort() + 1
     covered = (truth >= table.rank_best.to_numpy()) & (truth <= table.rank_worst.to_numpy())
     for part in np.array_split(covered, 15, axis=1):
@@ -129,11 +129,18 @@ def test_the_retired_the_lucky_and_the_unconnected_follow_unranked():
     assert any("2 groups that never meet" in note for note in table.attrs["notes"])
 
 
-def test_a_small_separate_group_is_unranked_but_a_second_section_is_ranked():
+def test_separate_groups_are_ordered_among_themselves_and_not_ranked():
     others = [f"other {number}" for number in range(30)]
     table = listed(*(all_play_all(n, 1, k) for n, k in [(others, 1), (CLUB, 1), ("xy", 20)]))
-    assert set(table.index[table.reason == "separate group"]) == {"x", "y"}
-    assert table["rank"].count() == 42
+    assert set(table.index[table.reason == "separate group"]) == {"x", "y", *CLUB}
+    assert list(table["rank"].dropna()) == list(range(1, 31))
+    assert list(table.group_rank) == [*range(1, 31), *range(1, 13), 1, 2]
+
+
+def test_a_models_own_rules_can_withhold_a_rank():
+    games = all_play_all(CLUB, 1).assign(white_elo=1800, black_elo=1800)
+    table = listed(games, beats("guest", CLUB[:2], 1), model="fide", min_games=1)
+    assert table.reason["guest"] == "unrated" and table["rank"].count() == 12
 
 
 def test_a_weekend_swiss_gets_a_full_list():

@@ -9,13 +9,14 @@ __all__ = ['interval_coverage']
 import numpy as np
 import pandas as pd
 
-# %% ../../nbs/api/evaluation/coverage.ipynb #e5a88b6e
+# %% ../../nbs/api/evaluation/coverage.ipynb #b8e2d3bc
 def interval_coverage(
     ratings: pd.DataFrame, truth: pd.Series, few: int = 10, many: int = 40, pairs: int = 20_000
 ) -> pd.Series:
-    """The share of random pairs whose true difference is inside the interval, for both kinds."""
+    """The share of random pairs whose true difference is inside the interval, by kind of player."""
     rng, shares = np.random.default_rng(0), {}
     kinds = {"few games": ratings["games"] <= few, "many games": ratings["games"] >= many}
+    kinds["everybody"] = ratings["games"] > 0
     for kind, chosen in kinds.items():
         error = (ratings["rating"] - ratings["player"].map(truth))[chosen].to_numpy()
         if len(error) < 2:

@@ -38,7 +38,13 @@ class Scale:
             own = self.whole[np.ix_(rows, rows)]
         return own - self.gain[rows] @ self.weights @ self.gain[rows].T
 
-# %% ../../nbs/api/reporting/scale.ipynb #a84779cf
+# %% ../../nbs/api/reporting/scale.ipynb #c7b8ea66
+def _shifted(table: pd.DataFrame, shift: float | Floats) -> pd.DataFrame:
+    return table.assign(
+        **{name: table[name] + shift for name in ("rating", "peak") if name in table}
+    )
+
+
 def _conditioned(
     table: pd.DataFrame, rule: Floats, target: Floats, columns: Floats
 ) -> tuple[pd.DataFrame, Floats, Floats]:
@@ -49,7 +55,9 @@ def _conditioned(
     shift = gain @ weights[:, :-1] @ (target - rule @ table["rating"].to_numpy())
     variance = table["deviation"] ** 2 - ((gain @ weights) * gain).sum(axis=1)
     variance = variance.clip(lower=0).mask((rule == 1).any(axis=0), 0)
-    return table.assign(rating=table["rating"] + shift, deviation=variance**0.5), gain, weights
+    if "link_deviation" in table:
+        table = table.assign(link_deviation=table["link_deviation"].clip(upper=variance**0.5))
+    return _shifted(table, shift).assign(deviation=variance**0.5), gain, weights
 
 
 def _anchor_rule(players: pd.Index, anchors: Mapping[str, float]) -> Floats:
@@ -58,7 +66,7 @@ def _anchor_rule(players: pd.Index, anchors: Mapping[str, float]) -> Floats:
         raise unknown_name("anchor", list(anchors)[rows.argmin()], players)
     return 1.0 * (rows[:, None] == np.arange(len(players)))
 
-# %% ../../nbs/api/reporting/scale.ipynb #e18ab1ca
+# %% ../../nbs/api/reporting/scale.ipynb #79d58c35
 def set_scale(
     model: Model, anchors: Mapping[str, float] | None = None, average: float | None = None
 ) -> Scale:
@@ -71,7 +79,7 @@ def set_scale(
     if not np.isfinite(target).all() or len(target) > SMALL_POOL:
         raise InputError(f"The scale is fixed by 1 to {SMALL_POOL} finite ratings.")
     if not anchors and (average is None or n > SMALL_POOL):
-        table["rating"] += 0 if average is None else average - table["rating"].mean()
+        table = _shifted(table, 0 if average is None else average - table["rating"].mean())
         return Scale(model, table, np.empty((n, 0)), np.empty((0, 0)))
     rule = _anchor_rule(players, anchors) if anchors else np.full((1, n), 1 / n)
     if n > SMALL_POOL:
