@@ -19,7 +19,7 @@ from .counts import counted
 from .duplicates import Twins, find_twins
 from .errors import InputError
 from .games import Ints, days, games_in_words, is_dated
-from .likeness import CORE, DETAILS, conflicts, describe
+from .likeness import CORE, DETAILS, conflicts, game_records
 from .loading import Reading, log_reading, place_names
 from .mistyped import FAR, in_the_future
 from .options import read_options
@@ -236,7 +236,7 @@ def remove_games(games: pd.DataFrame, source: Source, **options: Any) -> tuple[C
     if reading.games.empty:
         raise InputError(f"There are no finished games to remove. {reading.summary()}")
     both = stacked(games, reading.games)
-    records, present = describe(both), np.ones(len(games), bool)
+    records, present = game_records(both), np.ones(len(games), bool)
     alike = records[: len(games)].groupby(CORE).indices
     listed = zip(
         games_in_words(reading.games), place_names(reading.places, reading.origins), strict=True

@@ -70,7 +70,7 @@ class Ledger:
     """The known games and then the given ones, in one table."""
 
     games: pd.DataFrame
-    records: pd.DataFrame  # as `describe` has them
+    records: pd.DataFrame  # as `game_records` has them
     known: int  # how many of the rows are known games
 
     def __post_init__(self) -> None:

@@ -24,7 +24,7 @@ from chessrank.data.likeness import (
     REMOTE,
     SLIM,
     coincidence,
-    describe,
+    game_records,
     log_choices,
     paired_off,
     same_event,
@@ -310,7 +310,7 @@ def find_twins(
 
     The first `settled` files are known to have no copies among them.
     """
-    records = describe(games).assign(file=file)
+    records = game_records(games).assign(file=file)
     twins = Twins(records, np.arange(len(games)))
     _by_ids(records, twins.original)
     if len(games) and file[0] != file[-1]:

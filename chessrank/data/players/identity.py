@@ -30,12 +30,12 @@ from chessrank.data.players.spellings import (
     Entries,
     Labels,
     Pairs,
-    components,
     differ,
-    find_families,
+    first_linked,
     groups_of,
     join_spellings,
     joined_labels,
+    spelling_families,
     two_people,
     without_id,
 )
@@ -156,7 +156,7 @@ def _alias_targets(players: Players, aliases: Aliases) -> tuple[list[str], list[
                 f"{aliases.name} makes {left!r} both {targets[node(left)]!r} and {right!r}."
             )
     links = [(node(left), node(right)) for left, right in aliases.same]
-    group = components(len(number) + 2 * len(aliases.apart), links).tolist()
+    group = first_linked(len(number) + 2 * len(aliases.apart), links).tolist()
     for left, right in aliases.apart:
         if node(left) != node(right) and group[node(left)] == group[node(right)]:
             raise InputError(
@@ -196,7 +196,7 @@ def _apply_aliases(players: Players, aliases: Aliases, known: set[str]) -> Playe
 # %% ../../../nbs/api/data/players/identity.ipynb #b0b07f68
 def _join(sides: Sides, entries: Entries, aliases: Aliases, shortened: bool) -> tuple[Ints, Pairs]:
     """Each entry's player, and pairs of entries that nothing else would keep apart."""
-    families = find_families(entries)
+    families = spelling_families(entries)
     apart = two_people(sides, entries, families) | _told_apart(entries.names, aliases)
     player = np.unique(join_spellings(entries, families, apart), return_inverse=True)[1]
     names, labels, spellings = _named(entries, player)
