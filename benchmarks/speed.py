@@ -31,8 +31,8 @@ from chessrank.data.games import months
 from chessrank.data.loading import load_games
 from chessrank.data.pool import make_pool
 from chessrank.data.simulator import simulate
-from chessrank.models.dynamic.model import ChessRank
 from chessrank.models.dynamic.forecast.plan import checkpoint
+from chessrank.models.dynamic.model import ChessRank
 from chessrank.network.graph import giant_component
 
 RESULTS = Path(__file__).parent / "results" / "speed.json"

@@ -50,7 +50,7 @@ def fit(games: Source | Model, *, save: str | Path | None = None, **options: Any
         save_fit(model, save)
     return model
 
-# %% ../../nbs/api/commands/api.ipynb #eaca76cd
+# %% ../../nbs/api/commands/api.ipynb #a977b820
 def _open_list(
     games: Source | Model, as_of: Any, options: dict[str, Any], kept: bool = False
 ) -> tuple[Inputs, ListOptions]:
@@ -75,7 +75,17 @@ def _open_list(
 
 
 def _list(model: Model, inputs: Inputs, listing: ListOptions) -> pd.DataFrame:
-    digits = dict.fromkeys(["rating", "deviation", "low", "high", "opponents", "performance"], 2)
+    points = [
+        "rating",
+        "deviation",
+        "low",
+        "high",
+        "opponents",
+        "performance",
+        "official_gap",
+        "peak",
+    ]
+    digits = dict.fromkeys(points, 2)
     families = engine_families(model, inputs.games, inputs.fitting.families)
     table = rating_list(model, listing, families).round(digits | {"p_above_next": 4})
     table.attrs["notes"] += [*inputs.notes, f"Model: {model_name(model)}."]

@@ -60,7 +60,7 @@ def rank_notes(table: pd.DataFrame, rules: Eligibility) -> list[str]:
         "Intervals are 95%."
     ]
 
-# %% ../../nbs/api/reporting/basis.ipynb #9060511c
+# %% ../../nbs/api/reporting/basis.ipynb #842790e9
 _NAMED = 3
 
 
@@ -99,7 +99,7 @@ def group_notes(table: pd.DataFrame) -> list[str]:
     """Groups that never meet, and players whose league is weakly tied to the rest."""
     notes = []
     if outside := np.count_nonzero(table["group"]):
-        warning = " Only one is ranked; group_rank orders the others." * ("group_rank" in table)
+        warning = " group_rank orders each on its own." * ("group_rank" in table)
         notes.append(
             f"The players form {table['group'].nunique():,} groups that never meet, with "
             f"{outside:,} outside the largest. No game compares one group with another.{warning}"

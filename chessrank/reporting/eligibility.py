@@ -76,7 +76,7 @@ def enough_games(games: Floats) -> int:
     most = np.sort(games)[-1 - min(len(games) // 4, 49)]
     return int(np.clip(typical / 5, 1, np.clip(most, 3, 20)))
 
-# %% ../../nbs/api/reporting/eligibility.ipynb #68b928d7
+# %% ../../nbs/api/reporting/eligibility.ipynb #66403ea5
 SURE_ENOUGH = 75.0
 
 
@@ -94,6 +94,14 @@ def is_weakly_tied(table: pd.DataFrame) -> pd.Series:
     link = table.get("link_deviation", 0)
     weak = (link**2 > table["deviation"] ** 2 / 2) & (link > SURE_ENOUGH / 2)
     return weak & (table["bound"] == "") & (weak.groupby(table["group"]).transform("mean") < 0.5)
+
+
+def _comparable(table: pd.DataFrame, candidate: pd.Series) -> pd.Series:
+    """Whether a player is in the main group, or in one that official ratings place beside it."""
+    main = table["group"] == np.bincount(table["group"], candidate).argmax()
+    rated = table.get("official_gap", pd.Series(np.nan, table.index)).notna()
+    placed = rated.groupby(table["group"]).transform("mean") >= 0.5
+    return main | (placed & placed[main].all())
 
 
 def _too_weakly_tied(table: pd.DataFrame, candidate: pd.Series) -> pd.Series:
@@ -117,7 +125,7 @@ def eligibility(
     established = table["games"] >= least
     unlisted = table.get("unlisted", pd.Series("", table.index))  # by a model's own rules
     candidate = active & established & (unlisted == "")
-    main = table["group"] == np.bincount(table["group"], candidate).argmax()
+    main = _comparable(table, candidate) | (min_games == 0)
     reasons = {"inactive": ~active, "few games": ~established, "separate group": ~main}
     short_event = least <= 2 and np.ptp(days(pool.games["time"])) < DAYS_PER_MONTH
     if min_games is None and not short_event:

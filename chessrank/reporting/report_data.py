@@ -15,7 +15,7 @@ from ..evaluation.model import Model
 from ..network.graph import adjacency_of
 from ..network.louvain import louvain
 
-# %% ../../nbs/api/reporting/report_data.ipynb #79f33efa
+# %% ../../nbs/api/reporting/report_data.ipynb #0c8d8945
 CURVE_POINTS = 120
 FORM_GAMES = 20
 
@@ -26,15 +26,16 @@ def page_time(time: pd.Series) -> Floats:
 
 
 def seats(pool: Pool, ids: Ints) -> pd.DataFrame:
-    """Two rows a game, one from each player's side, oldest first."""
-    players = np.column_stack([ids[pool.white], ids[pool.black]])
+    """Two rows a game, one from each player's side: oldest first, and then as in the file."""
+    order = pool.shown_order
+    players = np.column_stack([ids[pool.white[order]], ids[pool.black[order]]])
     return pd.DataFrame(
         {
             "id": players.ravel(),
             "opponent": players[:, ::-1].ravel(),
-            "white": np.tile([1, 0], len(pool)),
-            "score": np.column_stack([pool.score, 1 - pool.score]).ravel(),
-            "game": np.repeat(np.arange(len(pool)), 2),
+            "colour": np.outer(pool.colours_known[order], [1, -1]).ravel(),  # 0 if unknown
+            "score": np.column_stack([pool.score[order], 1 - pool.score[order]]).ravel(),
+            "game": np.repeat(order, 2),
         }
     )
 
@@ -72,10 +73,10 @@ def curves(model: Model, table: pd.DataFrame) -> pd.DataFrame:
     stride = np.ceil(count / CURVE_POINTS)
     return points[(place % stride == 0) | (place == count - 1)]
 
-# %% ../../nbs/api/reporting/report_data.ipynb #a7ec2901
+# %% ../../nbs/api/reporting/report_data.ipynb #6fdccd49
 def find_leagues(sides: pd.DataFrame, players: int) -> Ints:
     """Each player's league, 0 being the largest."""
-    games = sides[sides["white"] == 1]
+    games = sides[::2]
     return louvain(adjacency_of(games["id"].to_numpy(), games["opponent"].to_numpy(), players), 1.0)
 
 

@@ -88,14 +88,15 @@ def _remove_stale(folder: Path, current: set[str]) -> None:
         if ours and f"{DATA_FOLDER}/{path.name}" not in current:
             path.unlink()
 
-# %% ../../nbs/api/reporting/report_site.ipynb #b68083af
+# %% ../../nbs/api/reporting/report_site.ipynb #a4bc4367
 def _asset(name: str) -> str:
     return (files("chessrank.reporting") / "assets" / name).read_text(encoding="utf-8")
 
 
 def _list_columns(table: pd.DataFrame) -> dict[str, list[Any]]:
     points = ["rating", "low", "high", "opponents", "performance"]
-    shown = table.drop(columns=["deviation", "games", "score", "p_above_next"]).assign(
+    unused = ["deviation", "games", "score", "p_above_next", "official_gap", "peak", "peak_time"]
+    shown = table.drop(columns=unused, errors="ignore").assign(
         **table[points].round().astype(int), last_played=report_data.page_time(table["last_played"])
     )
     return _columns(shown)

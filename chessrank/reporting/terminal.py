@@ -49,8 +49,17 @@ def text_notes(notes: Iterable[str]) -> str:
     wrapper = textwrap.TextWrapper(width, "- ", "  ", break_on_hyphens=False)
     return "\n".join(wrapper.fill(printable(note)) for note in notes)
 
-# %% ../../nbs/api/reporting/terminal.ipynb #0b10f8e3
+# %% ../../nbs/api/reporting/terminal.ipynb #c8b45c87
 _UNRANKED_SHOWN = 5
+
+
+def _margins(shown: pd.DataFrame) -> pd.Series:
+    """Each interval's half-width, or its one end that results support."""
+    margin = (shown["high"] - shown["rating"]).map("{:z.0f}".format)
+    for bound, sign, end in ("lower", ">", "low"), ("upper", "<", "high"):
+        one_sided = (shown["bound"] == bound) & (shown["deviation"] > 0)
+        margin = margin.mask(one_sided, sign + shown[end].map("{:z.0f}".format))
+    return margin.str.rjust(max(margin.str.len().max(), 3))
 
 
 def text_list(table: pd.DataFrame, top: int | None = None) -> str:
@@ -63,7 +72,7 @@ def text_list(table: pd.DataFrame, top: int | None = None) -> str:
         "rank": shown["rank"],
         "player": shown["player"],
         "rating": shown["rating"],
-        "+/-": shown["high"] - shown["rating"],
+        "+/-": _margins(shown),
         "ranks": best.where(best == worst, best + "-" + worst),
         "> next": shown["p_above_next"],
         "games": shown["games"],
@@ -71,11 +80,13 @@ def text_list(table: pd.DataFrame, top: int | None = None) -> str:
         "opp.": shown["opponents"],
         "perf.": shown["performance"],
     }
+    if "official_gap" in shown:
+        columns |= {"official": shown["official"], "gap": shown["official_gap"]}
     if shown["group"].any():
         columns["group"] = shown["group"]
     if not ranked.all():
         columns["unranked"] = shown["reason"]
-    formats = dict.fromkeys(["rating", "+/-", "opp.", "perf."], "z.0f")
+    formats = dict.fromkeys(["rating", "opp.", "perf.", "official"], "z.0f") | {"gap": "+z.0f"}
     text = text_table(pd.DataFrame(columns), formats | {"> next": ".0%", "score": ".0%"})
     hidden = len(table) - len(shown)
     return text + (f"\n... and {hidden:,} more players." if hidden else "")

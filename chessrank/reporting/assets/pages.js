@@ -134,9 +134,9 @@ function recentForm(player, games) {
       { title: timeTitle(), kind: "left", value: (g) => g.time, show: (g) => when(g.time) },
       nameColumn("Opponent", (g) => players[g.opponent]),
       { title: "Rating", kind: "wide", value: (g) => players[g.opponent].rating },
-      { title: "Colour", value: (g) => (g.white ? "White" : "Black") },
+      games.some((g) => g.colour) && { title: "Colour", value: (g) => ["Black", "", "White"][g.colour + 1] },
       { title: "Result", value: (g) => g.score, show: result },
-    ], {}, 10),
+    ].filter(Boolean), {}, 10),
   ];
 }
 
@@ -175,7 +175,8 @@ async function playerPage(name) {
     el("p", { class: "faint" }, leagueLink(p.league), ` · last game ${when(p.last_played)}`,
       p.group > 0 && " · in a group that never meets the largest one"),
     el("dl", { class: "facts" },
-      fact("Rating", p.rating, `likely ${span(p.low, p.high)}`),
+      fact("Rating", p.rating, { lower: `at least ${p.low}`, upper: `at most ${p.high}` }[p.bound] ??
+        `likely ${span(p.low, p.high)}`),
       fact("Rank", p.rank ?? "None", p.reason || `likely ${span(p.rank_best, p.rank_worst)}`),
       fact("Score", percent(shareOf(p)), `+${p.wins} =${p.draws} −${p.losses}`),
       fact("Performance", p.performance, `opponents ${p.opponents}`)),
