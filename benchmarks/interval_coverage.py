@@ -5,16 +5,18 @@
 The summary goes to benchmarks/results/coverage.csv, and nbs/guides/model.ipynb shows it.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from chessrank.data.atomic import atomic_output
+from chessrank.data.simulated_clubs import simulate_club
 from chessrank.data.simulator import simulate
 from chessrank.evaluation.coverage import interval_coverage
 from chessrank.models.dynamic.model import ChessRank
 
-SEEDS = range(100, 105)  # none of these was used in choosing the model
+FIRST_SEED = 100  # the model's constants were chosen on lower ones
 WORLDS = {
     "Careers and leagues": {},
     "The same, 4,000 games": {"games": 4000},
@@ -23,16 +25,34 @@ WORLDS = {
     "Sudden jumps": {"jumps": 0.2},
     "Heavy tails": {"heavy_tails": True},
 }
+CROWD = {"adults": 500, "juniors": 0, "weeks": 60}
+CLUBS = {
+    "Clubs": {},
+    "Clubs with stale official ratings": {"official": True},
+    "500 players, paired within 100 points": CROWD | {"pairing_noise": 100},
+    "The same, within 50": CROWD | {"pairing_noise": 50},
+}
+
+
+def samples(name: str) -> Iterator[tuple[pd.DataFrame, pd.Series]]:
+    """The games and the final strengths of five worlds, or of forty small clubs."""
+    small = name in CLUBS and "adults" not in CLUBS[name]
+    for seed in range(FIRST_SEED, FIRST_SEED + (40 if small else 5)):
+        if name in WORLDS:
+            world = simulate(**{"games": 20_000, "seed": seed} | WORLDS[name])
+            yield world.games, world.strengths()
+        else:
+            club = simulate_club(seed, **CLUBS[name])
+            yield club.games, club.strength.iloc[-1]
 
 
 def main() -> None:
     rows = {}
-    for name, rules in WORLDS.items():
-        worlds = [simulate(**{"games": 20_000, "seed": seed} | rules) for seed in SEEDS]
+    for name in WORLDS | CLUBS:
         found = [
-            interval_coverage(ChessRank().fit(w.games).ratings(), w.strengths()) for w in worlds
+            interval_coverage(ChessRank().fit(g).ratings(), truth) for g, truth in samples(name)
         ]
-        rows[name] = pd.concat(found, axis=1).mean(axis=1)
+        rows[name] = pd.DataFrame(found).mean()
         print(name, rows[name].round(3).to_dict(), flush=True)
     with atomic_output(Path(__file__).parent / "results" / "coverage.csv") as draft:
         pd.DataFrame(rows).T.rename_axis("world").round(3).to_csv(draft)

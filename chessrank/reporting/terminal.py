@@ -15,7 +15,7 @@ from wcwidth import wcswidth
 
 from ..data.players.names import printable
 
-# %% ../../nbs/api/reporting/terminal.ipynb #cd93a9b3
+# %% ../../nbs/api/reporting/terminal.ipynb #a67bb3a0
 def _cells(column: pd.Series, spec: str) -> list[str]:
     if column.dtype.kind == "M":
         column = column.dt.strftime("%Y-%m-%d")
@@ -38,7 +38,7 @@ def text_table(table: pd.DataFrame, formats: Mapping[str, str] | None = None) ->
     for name, column in table.items():
         usual = "" if column.dtype.kind != "f" else ".1%" if str(name).startswith("p_") else ".10g"
         cells = [printable(str(name)), *_cells(column, (formats or {}).get(str(name), usual))]
-        header, *rows = _aligned(cells, left=column.dtype.kind == "O")
+        header, *rows = _aligned(cells, left=column.dtype.kind == "O" and name != "+/-")
         columns.append([header, "-" * max(wcswidth(header), 0), *rows])
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
@@ -49,7 +49,7 @@ def text_notes(notes: Iterable[str]) -> str:
     wrapper = textwrap.TextWrapper(width, "- ", "  ", break_on_hyphens=False)
     return "\n".join(wrapper.fill(printable(note)) for note in notes)
 
-# %% ../../nbs/api/reporting/terminal.ipynb #c8b45c87
+# %% ../../nbs/api/reporting/terminal.ipynb #0c24a0d2
 _UNRANKED_SHOWN = 5
 
 
@@ -59,7 +59,7 @@ def _margins(shown: pd.DataFrame) -> pd.Series:
     for bound, sign, end in ("lower", ">", "low"), ("upper", "<", "high"):
         one_sided = (shown["bound"] == bound) & (shown["deviation"] > 0)
         margin = margin.mask(one_sided, sign + shown[end].map("{:z.0f}".format))
-    return margin.str.rjust(max(margin.str.len().max(), 3))
+    return margin
 
 
 def text_list(table: pd.DataFrame, top: int | None = None) -> str:

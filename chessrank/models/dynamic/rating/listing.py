@@ -44,13 +44,13 @@ def scale_zero(fit: RatingFit) -> tuple[float, str]:
         f"began at an average of {CENTRE:.0f}."
     )
 
-# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #6ec57adb
+# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #65d04ec7
 FAR_POINTS, FAR_DEVIATIONS = 200.0, 3.0  # a class of player; and what chance does once in 370
 
 
 def contradicted(fit: RatingFit) -> pd.DataFrame:
     """Each player's most doubtful official rating, where results contradict it; worst first."""
-    layout, (mean, variance), timeline = fit.layout, fit.from_results, fit.layout.timeline
+    layout, timeline = fit.layout, fit.layout.timeline
     last = last_of_each(timeline, layout.printed, timeline.player[layout.printed.period])
     first = new_values(timeline, layout.printed)
     period, game = np.append(first.period, last.period), np.append(first.game, last.game)
@@ -60,12 +60,17 @@ def contradicted(fit: RatingFit) -> pd.DataFrame:
     era = layout.lists.of[
         np.searchsorted(layout.readings.game, game).clip(0, len(layout.lists.of) - 1)
     ]
-    miss = zeros[era] + ELO_PER_LOGIT * mean[node] - value
-    spread = ELO_PER_LOGIT * np.sqrt(
-        variance[node] + official_variance(fit.learned.settings, value)
+    noise = official_variance(fit.learned.settings, value)
+
+    def missed(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        points = zeros[era] + ELO_PER_LOGIT * mean[node] - value
+        return points, np.abs(points) / (ELO_PER_LOGIT * np.sqrt(variance[node] + noise))
+
+    (miss, after), (_, before) = missed(*fit.from_results), missed(*fit.before_results)
+    far = np.flatnonzero(
+        (np.abs(miss) > FAR_POINTS) & (after > np.maximum(FAR_DEVIATIONS, before + 1))
     )
-    far = np.flatnonzero(np.abs(miss) > np.maximum(FAR_POINTS, FAR_DEVIATIONS * spread))
-    far = far[np.argsort(-np.abs(miss / spread)[far], kind="stable")]
+    far = far[np.argsort(-after[far], kind="stable")]
     table = {
         "player": timeline.pool.players[timeline.player[period[far]]],
         "time": timeline.pool.games["time"].to_numpy()[game[far]],

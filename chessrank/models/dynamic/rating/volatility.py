@@ -119,8 +119,8 @@ def fast_chances(careers: Careers, settings: RatingSettings) -> Floats:
     stays = careers.memory + (1 - careers.memory) * settings.fast_share
     return _look_back(careers.previous, stays, *_run(careers, settings)[1:]).clip(0, 1)
 
-# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #32685be2
-RATING_HYPERPRIOR = {"spread": 0.05, "drift": 0.3, "fast_drift": 0.15, "fast_odds": 0.25}
+# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #92671ff6
+RATING_HYPERPRIOR = {"spread": 0.06, "drift": 0.4, "fast_drift": 0.2, "fast_odds": 0.35}
 
 
 def improve_settings(

@@ -1,0 +1,79 @@
+"""What each term of the default model's forecasts earns, on validation games.
+
+    python benchmarks/ablation.py
+
+Each set's validation windows are those just before the first that accuracy.py scores. A term's
+worth is the rise in deviance, or in log loss for a draw term, when its coefficient is held at zero
+and the others are fitted again. The table goes to benchmarks/results/ablation.csv, in units of
+0.0001, and nbs/api/models/dynamic/forecast/terms.ipynb shows each term's best.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from contests import CONTESTS
+
+from chessrank.data.atomic import atomic_output
+from chessrank.evaluation.metrics import deviances
+from chessrank.evaluation.protocol import SCHEDULE
+from chessrank.evaluation.splits import Fold, walk_forward
+from chessrank.models.dynamic.forecast.regression import prior_scale
+from chessrank.models.dynamic.forecast.stacking import fit_second_stage
+from chessrank.models.dynamic.forecast.terms import Terms
+from chessrank.models.dynamic.forecast.walk import training_games
+from chessrank.models.dynamic.model import ChessRank
+
+VALIDATION = {  # the number of windows, and the kinds of evidence
+    "kaggle2010-wide": (5, ["results", "pairings"]),
+    "kingbase": (1, ["results", "official"]),
+    "lichess-broadcast": (4, ["results", "official", "pairings"]),
+    "tcec": (6, ["results", "official"]),
+}
+NEEDED = {("strength", "strength"), ("white", "constant"), ("draw", "level")}  # others use them
+
+
+def without(terms: Terms, part: str, name: str) -> Terms:
+    return terms._replace(**{part: getattr(terms, part) | {name: 0 * getattr(terms, part)[name]}})
+
+
+def worth(fold: Fold, evidence: str) -> pd.Series:
+    """The summed rise in each term's loss on one window."""
+    hidden = [] if evidence == "official" else ["white_elo", "black_elo"]
+    train, test = (games.drop(columns=hidden, errors="ignore") for games in fold)
+    pairings = test.filter(SCHEDULE) if evidence == "pairings" else None
+    forecaster = ChessRank().fit(train, pairings).fits_.forecaster
+    known, scores = training_games(forecaster.plan, forecaster.progress.folds)
+    asked, score = forecaster.terms(test, {}), test["score"].to_numpy()
+    scale, rises = prior_scale(len(forecaster.plan.pool.players)), {}
+
+    def losses(known: Terms, asked: Terms) -> np.ndarray:
+        chances = fit_second_stage(known, scores, scale, forecaster.second_stage).chances(asked)
+        observed = chances[np.arange(len(score)), (2 - 2 * score).astype(int)]
+        return np.array([deviances(chances @ [1, 0.5, 0], score).sum(), -np.log(observed).sum()])
+
+    whole = losses(known, asked)
+    for part, terms in known._asdict().items():
+        for name in (name for name in terms if (part, name) not in NEEDED):
+            rise = losses(without(known, part, name), without(asked, part, name)) - whole
+            rises[part, name] = rise[int(part == "draw")]
+    return pd.Series(rises)
+
+
+def main() -> None:
+    columns = {}
+    for contest, (windows, kinds) in VALIDATION.items():
+        rules = CONTESTS[contest]
+        before = walk_forward(rules.load(), rules.folds, rules.months)[0].train
+        folds = walk_forward(before, windows, rules.months)
+        for evidence in kinds:
+            total = sum(worth(fold, evidence) for fold in folds)
+            columns[f"{contest} {evidence}"] = 1e4 * total / sum(len(f.test) for f in folds)
+    table = pd.DataFrame(columns).rename_axis(["part", "term"]).round(1)
+    print(table.to_string())
+    with atomic_output(Path(__file__).parent / "results" / "ablation.csv") as draft:
+        table.to_csv(draft)
+
+
+if __name__ == "__main__":
+    main()
