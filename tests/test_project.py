@@ -8,8 +8,10 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from collections import defaultdict
 from importlib.metadata import packages_distributions
 from pathlib import Path
+from symtable import symtable
 
 import pytest
 
@@ -69,6 +71,16 @@ def test_only_the_graph_models_import_torch():
     assert users == {Path("chessrank/models/graph")}
 
 
+def test_no_public_name_is_defined_twice():
+    homes = defaultdict(list)
+    for path, source in modules(ROOT).items():
+        for symbol in symtable(source, path.name, "exec").get_symbols():
+            if symbol.is_assigned() and "_" not in [symbol.get_name()[0], path.name[0]]:
+                homes[symbol.get_name()].append(str(path))
+    assert len(homes) > 500
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
+
+
 def test_what_is_declared_is_what_the_package_and_the_study_import():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
@@ -109,6 +121,8 @@ def test_a_chapter_declares_the_batchs_parameters(path):
     (cell,) = [cell for cell in read_notebook(path).cells if has_tag(cell, "parameters")]
     defaults = dict(re.findall(r'^(\w+) = "(.*?)"', cell.source, flags=re.M))
     assert defaults.items() >= {"games": "demo", "profile": "quick", "runs": ""}.items()
+    stored = any(other.get("outputs") for other in read_notebook(path).cells)
+    assert not stored or "the study of kaggle2010" in str(cell.outputs), "run `make refresh`"
 
 
 def test_the_wheel_runs_the_study_away_from_the_checkout(tmp_path):
