@@ -5,18 +5,18 @@
 # %% auto #0
 __all__ = ['Smoother', 'Tree']
 
-# %% ../../../nbs/api/models/dynamic/tree.ipynb #40e14a9b
+# %% ../../../nbs/api/models/dynamic/tree.ipynb #b76c05c1
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from ...data.games import Floats
-from .timeline import Nodes
+from .timeline import Positions
 
-# %% ../../../nbs/api/models/dynamic/tree.ipynb #9cd87db2
+# %% ../../../nbs/api/models/dynamic/tree.ipynb #063d8036
 @njit(cache=True, nogil=True)
-def _eliminate(below: Floats, parent: Nodes, precision: Floats) -> tuple[Floats, Floats]:
+def _eliminate(below: Floats, parent: Positions, precision: Floats) -> tuple[Floats, Floats]:
     gain = np.empty_like(below)
     for n in range(len(parent) - 1, -1, -1):
         variance = 1 / (below[n] + precision[n])
@@ -27,7 +27,7 @@ def _eliminate(below: Floats, parent: Nodes, precision: Floats) -> tuple[Floats,
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _sweep(out: Floats, parent: Nodes, gain: Floats, conditional: Floats) -> Floats:
+def _sweep(out: Floats, parent: Positions, gain: Floats, conditional: Floats) -> Floats:
     for n in range(len(parent) - 1, -1, -1):
         out[parent[n]] += gain[n] * out[n]
     for n in range(len(parent)):
@@ -36,16 +36,16 @@ def _sweep(out: Floats, parent: Nodes, gain: Floats, conditional: Floats) -> Flo
 
 
 @njit(cache=True, nogil=True)
-def _spread(out: Floats, parent: Nodes, gain: Floats) -> Floats:
+def _spread(out: Floats, parent: Positions, gain: Floats) -> Floats:
     for n in range(len(parent)):
         out[n] += gain[n] ** 2 * out[parent[n]]
     return out
 
-# %% ../../../nbs/api/models/dynamic/tree.ipynb #27bc55b8
+# %% ../../../nbs/api/models/dynamic/tree.ipynb #1d67249e
 class Smoother(NamedTuple):
     """A tree that has been given its information."""
 
-    parent: Nodes
+    parent: Positions
     gain: Floats  # how far each unknown follows its parent
     conditional: Floats  # its variance, were the parent known
 
@@ -61,7 +61,7 @@ class Smoother(NamedTuple):
 class Tree(NamedTuple):
     """Parents come before their children. A root is its own parent, with a precision of zero."""
 
-    parent: Nodes
+    parent: Positions
     precision: Floats
 
     def smoother(self, information: Floats) -> Smoother:

@@ -8,7 +8,7 @@ __all__ = ['DEBUT_SPREAD', 'OPPONENT_YEARS', 'HALF_PULL', 'HALF_WEIGHT', 'REMATC
            'rematch_novelty', 'game_weights', 'Design', 'make_design', 'OpponentPrior', 'drift_rate', 'make_prior',
            'fit_strengths', 'strength_variances']
 
-# %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #95ef550a
+# %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #9ad3aafc
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from ....data.games import Floats, Ints
 from ....evaluation.model import ELO_PER_LOGIT
 from .official import Beliefs
 from chessrank.models.dynamic.solver import (
-    Links,
+    LinkedPairs,
     Posterior,
     Prior,
     draw_rate,
@@ -160,7 +160,7 @@ class OpponentPrior(Prior):
         added = np.array([0, self._practice[1]]), design.activity**2 @ likeness, likeness
         return super().diagonal + np.concatenate(added)
 
-# %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #59cd79a0
+# %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #9149c2be
 def drift_rate(settings: Settings, youth: Floats) -> Floats:
     """The variance that a year adds to a strength."""
     return variance_of(settings.drift) + variance_of(settings.newcomer_drift) * youth
@@ -181,7 +181,7 @@ def make_prior(design: Design, settings: Settings) -> OpponentPrior:
     tied = np.full(len(heirs), 1 / variance_of(settings.version_step))
     return OpponentPrior(
         tree=Tree(parent, np.append(np.zeros(SHARED), steps)),
-        links=Links(SHARED + heirs, SHARED + elders, tied),
+        links=LinkedPairs(SHARED + heirs, SHARED + elders, tied),
         own=own,
         target=target,
         design=design,

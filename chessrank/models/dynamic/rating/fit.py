@@ -7,7 +7,7 @@ __all__ = ['WEEK', 'FIELD_SHARE', 'LEAST_SPREAD', 'ERA_DRIFT', 'WHITE_SPREAD', '
            'Layout', 'make_layout', 'Learned', 'drift_rates', 'rating_prior', 'RatingFit', 'official_variance',
            'fit_with', 'fit_ratings']
 
-# %% ../../../../nbs/api/models/dynamic/rating/fit.ipynb #2a7e0889
+# %% ../../../../nbs/api/models/dynamic/rating/fit.ipynb #de4d5785
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -39,7 +39,7 @@ from chessrank.models.dynamic.rating.volatility import (
     improve_settings,
 )
 from chessrank.models.dynamic.solver import (
-    Links,
+    LinkedPairs,
     Posterior,
     Prior,
     draw_rate,
@@ -145,7 +145,7 @@ def make_layout(
     fields, versions = make_fields(timeline, constant), successions(timeline, elders)
     return Layout(timeline, not constant, years, fields, printed, readings, lists, versions)
 
-# %% ../../../../nbs/api/models/dynamic/rating/fit.ipynb #c4d50524
+# %% ../../../../nbs/api/models/dynamic/rating/fit.ipynb #184a3b03
 class Learned(NamedTuple):
     """All that a fit learns besides the unknowns themselves."""
 
@@ -172,7 +172,7 @@ def rating_prior(layout: Layout, learned: Learned, blend: float = BLEND) -> Prio
     own = np.zeros(len(variance))
     own[:2] = 1 / variance_of(WHITE_SPREAD), LOOSE
     one, other, gap = layout.linked
-    links = Links(one, other, learned.trust)
+    links = LinkedPairs(one, other, learned.trust)
     target = links.total(learned.trust * gap, -learned.trust * gap, len(own))
     return Prior(Tree(layout.parent.astype(np.uint32), precision), links, own, target)
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['REGIME_YEARS', 'VISIBLE_SHARE', 'RATING_HYPERPRIOR', 'RatingSettings', 'Careers', 'fast_chances', 'improve_settings']
 
-# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #9fe9dc12
+# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #a6c41a9a
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from numba import njit
 
 from ....data.games import Floats, Ints
 from ..solver import variance_of
-from ..timeline import Nodes
+from ..timeline import Positions
 
 # %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #c855ba14
 @dataclass(frozen=True)
@@ -38,15 +38,15 @@ class RatingSettings:
         """The variance that a year adds to a calm career, and to a fast one."""
         return variance_of(self.drift), variance_of(self.drift) + variance_of(self.fast_drift)
 
-# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #99f4d640
+# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #d7c36372
 REGIME_YEARS = 3.0  # how long a regime is remembered: about the length of a junior's rise
-VISIBLE_SHARE = 0.8
+VISIBLE_SHARE = 0.75
 
 
 class Careers(NamedTuple):
     """What the filter needs of each player-period."""
 
-    previous: Nodes
+    previous: Positions
     player: Ints
     exposure: Floats  # the years of drift since the period before, at the player's pace
     memory: Floats  # how much of the regime carries over that gap
@@ -104,9 +104,9 @@ def _run(careers: Careers, settings: RatingSettings) -> tuple[Floats, Floats, Fl
     )
     return _filter(careers, spread, calm, fast, settings.fast_share)
 
-# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #1759998f
+# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #2ccda629
 @njit(cache=True, nogil=True)
-def _look_back(previous: Nodes, stays: Floats, before: Floats, chance: Floats) -> Floats:
+def _look_back(previous: Positions, stays: Floats, before: Floats, chance: Floats) -> Floats:
     for n in range(len(previous) - 1, -1, -1):
         if previous[n] != n:
             if_fast, if_calm = chance[n] / before[n], (1 - chance[n]) / (1 - before[n])
