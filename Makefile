@@ -13,7 +13,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .NOTPARALLEL:
 .PHONY: all study site lab export test lint test-notebooks test-python refresh
-.PHONY: bench-accuracy bench-speed bench-parts quarto help
+.PHONY: bench-accuracy bench-ratings bench-speed bench-parts quarto help
 
 all: site study ## render the site, and study GAMES (demo, kaggle2010 or files) into out/
 	@echo "The analysis and the manual: file://$(CURDIR)/_site/index.html"
@@ -53,6 +53,11 @@ refresh: $(ENV) ## run the full Kaggle study, and store its outputs in nbs/study
 
 bench-accuracy: .venv/peers ## forecasts beside the peers; needs CHESSRANK_DATA
 	$(BIN)/python benchmarks/accuracy.py $(OPTIONS)
+
+bench-ratings: $(ENV) ## how fair the list is, its intervals, and what each forecast term earns; needs CHESSRANK_DATA
+	$(BIN)/python benchmarks/fair_ratings.py
+	$(BIN)/python benchmarks/interval_coverage.py
+	$(BIN)/python benchmarks/ablation.py
 
 bench-speed: .venv/peers ## times beside the peers; needs CHESSRANK_DATA
 	$(BIN)/python benchmarks/speed.py $(OPTIONS)

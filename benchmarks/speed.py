@@ -82,8 +82,14 @@ def race_rate() -> list[dict]:
     return [row("KingBase, tuning included", ours, "whr", theirs)]
 
 
+def settled(model: ChessRank) -> ChessRank:
+    """The model with its ratings and its forecaster both fitted, which `fit` leaves until needed."""
+    model.cache()
+    return model
+
+
 def race_fixed() -> list[dict]:
-    model, rows = ChessRank(without=("tuning", "second_stage")), []
+    model, rows = ChessRank(without=["tuning"]), []
     peers = {
         "whr": bare_peers.fit_whr,
         "kickscore": bare_peers.fit_kickscore,
@@ -93,7 +99,7 @@ def race_fixed() -> list[dict]:
         pool = make_pool(games := load())
         columns = pool.games["white"], pool.games["black"], pool.score, pool.months
         plain = list(zip(*(column.tolist() for column in columns), strict=True))
-        ours = min(timed(model.fit, games)[1] for _ in range(3))
+        ours = min(timed(lambda g: model.fit(g).scale_, games)[1] for _ in range(3))
         for peer in peers if name == "Kaggle" else ["whr"]:
             peers[peer](plain[:200])  # imports and compiles
             rows.append(
@@ -104,7 +110,7 @@ def race_fixed() -> list[dict]:
 
 def race_update() -> list[dict]:
     """The latest month whose games do not move the checkpoint. One that does costs a full fit."""
-    ChessRank().fit(load_games("demo:500"))
+    settled(ChessRank().fit(load_games("demo:500")))
     rows = []
     for name, load in SETS.items():
         games = load()
@@ -113,11 +119,10 @@ def race_update() -> list[dict]:
             if checkpoint(make_pool(games)) == checkpoint(make_pool(games[~last])):
                 break
             games = games[~last]
-        before = ChessRank().fit(games[~last])
-        updated, ours = min(
-            (timed(copy.copy(before).update, games[last]) for _ in range(3)), key=lambda r: r[1]
-        )
-        refit, theirs = timed(ChessRank().fit, games)
+        before = settled(ChessRank().fit(games[~last]))
+        updates = (timed(settled, copy.copy(before).update(games[last])) for _ in range(3))
+        updated, ours = min(updates, key=lambda run: run[1])
+        refit, theirs = timed(settled, ChessRank().fit(games))
         pairings = games[last].drop(columns="time")
         gap = (updated.predict(pairings) - refit.predict(pairings)).abs().max().max()
         rows.append(row(f"Adding a month, {name}", ours, "a full fit", theirs, forecast_gap=gap))

@@ -117,13 +117,12 @@ class Run:
         rows = self.rating_lists
         return rows[rows["view"] == view].drop(columns="view").reset_index(drop=True)
 
-# %% ../../nbs/api/evaluation/experiment.ipynb #79155856
+# %% ../../nbs/api/evaluation/experiment.ipynb #54d9b47a
 def _learned(model: Model) -> dict[str, Any]:
     """A fitted model's numbers and short named lists of numbers, such as a bias and weights."""
     found: dict[str, Any] = {}
-    for name, value in vars(model).items():
-        if name.startswith("_") or not name.endswith("_"):
-            continue
+    for name in (name for name in dir(model) if name.endswith("_") and not name.startswith("_")):
+        value = getattr(model, name, None)
         if is_dataclass(value):
             value = vars(value)
         if isinstance(value, dict | pd.Series) and len(value) <= 64:
