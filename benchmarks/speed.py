@@ -83,7 +83,7 @@ def race_rate() -> list[dict]:
 
 
 def settled(model: ChessRank) -> ChessRank:
-    """The model with its ratings and its forecaster both fitted, which `fit` leaves until needed."""
+    """The model with its ratings and its forecaster fitted, which `fit` leaves until needed."""
     model.cache()
     return model
 

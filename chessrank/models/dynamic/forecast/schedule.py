@@ -12,7 +12,7 @@ import pandas as pd
 from ....data.games import Floats, Ints
 from .features import Features, Snapshot
 
-# %% ../../../../nbs/api/models/dynamic/forecast/schedule.ipynb #afe1cd44
+# %% ../../../../nbs/api/models/dynamic/forecast/schedule.ipynb #19e40554
 HALF_SCHEDULE = 2.0  # the games that give a schedule half its say; a round figure
 SCHEDULE_PRECISION = 3.0  # a long schedule places a player to about 100 points, as opponents do
 
@@ -31,11 +31,9 @@ def _passed(known: Features, player: Ints, white: Ints, black: Ints) -> Features
     for _ in range(4):
         guess = strength + share * (around(guess) - strength)
     opponents, activity = around(guess), known["games_this_year"][player]
-    field = around(opponents)
     return {
         "opponents": weight * (opponents - strength),
-        "field": weight * (field - strength),
-        "wider_field": weight * (around(field) - strength),
+        "wider_field": weight * (around(around(opponents)) - strength),
         "games": np.log(games),
         "more_games": np.log(games) - around(np.log(games)),
         "busier": weight * (around(activity) - activity) / 2,

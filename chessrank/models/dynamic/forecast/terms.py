@@ -35,7 +35,7 @@ class Term(NamedTuple):
 def _needing(need: Literal["official", "pairings"], *terms: Term) -> list[Term]:
     return [term._replace(needs=need) for term in terms]
 
-# %% ../../../../nbs/api/models/dynamic/forecast/terms.ipynb #e18789e7
+# %% ../../../../nbs/api/models/dynamic/forecast/terms.ipynb #87bbaa2c
 STRENGTH_TERMS = [
     Term("strength", "The first stage's strength", mean=1, deviation=0.3, firm=True),
     Term("league", "The level of the opponents and of theirs", mean=0.2, deviation=0.3, firm=True),
@@ -45,7 +45,6 @@ STRENGTH_TERMS = [
     Term("shrunk_strength", "The strength of the little known", "shrinkage * strength"),
     Term("games_this_year", "Games in about the last year, as a logarithm"),
     Term("periods_lately", "Periods played in about two years, as a logarithm"),
-    Term("young", "Within some eight years of a true debut"),
     Term("founder", "Was there when the records begin"),
     Term("opponents", "How much stronger the opponents are"),
     Term("opponents_games", "How much the opponents have played"),
@@ -62,17 +61,18 @@ STRENGTH_TERMS = [
     ),
 ]
 
-# %% ../../../../nbs/api/models/dynamic/forecast/terms.ipynb #42d9d7a2
+# %% ../../../../nbs/api/models/dynamic/forecast/terms.ipynb #e4c8383a
 STRENGTH_TERMS += _needing(
     "pairings",
     Term("later_opponents", "How much stronger the coming opponents are"),
     Term("later_wider_field", "The same, three steps out"),
-    Term("later_games", "Coming games, as a logarithm"),
-    Term("later_more_games", "The same, less the opponents'"),
-    Term("shrunk_field", "Two steps out, for the little known", "shrinkage * later_field"),
+    Term("later_more_games", "Coming games as a logarithm, less the opponents'"),
     Term("shrunk_games", "Coming games, for the little known", "shrinkage * later_games"),
-    Term("month_opponents", "How much stronger this month's opponents are"),
-    Term("shrunk_month", "That, for the little known", "shrinkage * month_opponents"),
+    Term(
+        "shrunk_month",
+        "Stronger opponents this month, for the little known",
+        "shrinkage * month_opponents",
+    ),
     Term("month_games", "This month's games, as a logarithm"),
     Term("month_more_games", "The same, less the opponents'"),
     Term("month_busier", "How much more active this month's opponents are"),
