@@ -319,3 +319,31 @@ def test_a_page_saved_as_a_single_file(read, event):
 def test_a_page_of_endless_spans_is_refused(read):
     with pytest.raises(InputError, match="too large"):
         read("<table>" + "<tr><td colspan=1000 rowspan=60000>a" * 30 + "<tr>" * 300)
+
+
+def test_pages_whose_headings_say_what_they_show_are_one_event(tmp_path, event):
+    pages = {"Cross table": swiss(event, NOTATIONS["Vega"])}
+    for number in (1, 2):
+        pages[f"Round {number}"] = [HEADER, *(board(*it[1:]) for it in event if it[0] == number)]
+    for name, rows in pages.items():
+        page = as_page(rows).replace("Spring open", f"Spring open - {name}")
+        (tmp_path / f"{name}.html").write_text(page, "utf-8")
+    games = read_games(tmp_path).games
+    assert len(games) == len(event) and set(games.event) == {"Spring open"}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<table><form><tr><td>White<td>Black<td>Result</tr><font><tr><td>007<td>NA<td>1</table>",
+        "<html><body></body></html><table><tr><th>White<th>Black<th>Result<tr><td>007<td>NA<td>1",
+        "<table><tr><td>White<td>Black<td>Result<tr><td colspan=50%>007<td><b>NA<br><td>1,0",
+    ],
+)
+def test_untidy_pages_are_read_as_a_browser_shows_them(read, page):
+    assert read(page).games[["white", "black", "score"]].values.tolist() == [["007", "NA", 1]]
+
+
+def test_a_page_that_is_all_comment_has_no_table(read):
+    with pytest.raises(InputError, match="no table"):
+        read("<!-- cut short")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Item', 'Source', 'source_names', 'Origin', 'Gathered', 'gather_source']
 
-# %% ../../nbs/api/data/sources.ipynb #02ff672d
+# %% ../../nbs/api/data/sources.ipynb #aabc73a6
 import glob
 import logging
 import os
@@ -18,6 +18,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from .datasets import demo_games, is_demo, kaggle_file
+from .duplicates import FEWEST_BARE
 from .errors import InputError, near_matches
 from .fields.parsing import Rows, join, parse
 from .formats.detect import read_sheets
@@ -87,7 +88,7 @@ def _paths(item: str | os.PathLike[str], results: bool) -> list[tuple[Path, bool
         raise _missing(path) if item != "" else InputError("The name of the games file is empty.")
     return [found for match in matches for found in _paths(Path(match), results)]
 
-# %% ../../nbs/api/data/sources.ipynb #3c129135
+# %% ../../nbs/api/data/sources.ipynb #ff41b34c
 @dataclass(frozen=True)
 class Origin:
     """A file, or a sheet of a workbook, and how it was read."""
@@ -98,7 +99,7 @@ class Origin:
     encoding: str | None
     uses: list[ColumnUse]
     provenance: Provenance
-    shape: Hashable  # its outcomes, rated or not, or its path if it has just one row
+    shape: Hashable  # its outcomes, rated or not, or its path if it has too few rows
 
     @property
     def file_name(self) -> str:
@@ -108,7 +109,10 @@ class Origin:
     def notes(self) -> Iterator[str]:
         """What in the way that it was read could change the meaning of its games."""
         if self.encoding:
-            yield f"{self.name} was read as {self.encoding}. If names look wrong, give --encoding."
+            yield (
+                f"{self.name} was read as {self.encoding}. If names look wrong, give --encoding: "
+                "cp1250 for Central Europe, cp1251 for Cyrillic, cp1252 Western, cp1257 Baltic."
+            )
         for use in self.uses:
             if use.resembles and not use.role:
                 fix = shlex.quote(f"{use.resembles}={use.heading}")
@@ -117,7 +121,7 @@ class Origin:
                     f"{use.resembles.replace('_', ' ')}. To read it, give --columns {fix}."
                 )
 
-# %% ../../nbs/api/data/sources.ipynb #59d19180
+# %% ../../nbs/api/data/sources.ipynb #564d939a
 @dataclass
 class Gathered:
     """All the games of a source, parsed, and what is known about where they came from."""
@@ -131,13 +135,15 @@ class Gathered:
     label: str = ""
     fingerprints: bool = False  # whether the games table keeps them, and its files' names
 
-    def add(self, sheet: Sheet, options: ReadOptions, results: bool) -> None:
-        """Parse a sheet, and keep its games."""
+    def add(
+        self, sheet: Sheet, options: ReadOptions, results: bool, frame: int | None = None
+    ) -> None:
+        """Parse a sheet, and keep its games. `frame` is the identity of one that is no file."""
         rows = parse(sheet, options.date_order, results, options.owner)
         rows.text["game_id"] = sheet["game_id"]
         rows.numbers |= {"marks": sheet.marks, "line": sheet.lines}
-        path = os.path.realpath(sheet.name) if os.path.isfile(sheet.name) else None
-        shape = hash(rows.numbers["outcome"].tobytes()) if len(sheet) > 1 else path
+        path = os.path.realpath(sheet.name) if os.path.isfile(sheet.name) else frame
+        shape = hash(rows.numbers["outcome"].tobytes()) if len(sheet) >= FEWEST_BARE else path
         origin = Origin(
             sheet.name,
             sheet.format,
@@ -151,6 +157,10 @@ class Gathered:
         self.origins.append(origin)
         self.extras.append(sheet.extras)
         self.notes += [*sheet.notes, *origin.notes()]
+        if any(rows.text[side].matches("\ufffd").any() for side in ("white", "black")):
+            self.notes.append(
+                f"{sheet.name}: some letters of names could not be read. Try --encoding cp1252."
+            )
 
     def joined(self) -> Rows:
         """The games of all sheets, which are then forgotten to free their memory."""
@@ -183,7 +193,7 @@ def _add_file(
         used = len(gathered.parts) > before or not found
         (gathered.paths if used else gathered.passed_over).append(path)
 
-# %% ../../nbs/api/data/sources.ipynb #dc987b0a
+# %% ../../nbs/api/data/sources.ipynb #77b4fd74
 def _label(items: list[Item], origins: list[Origin]) -> str:
     if len(origins) == 1 and origins[0].provenance.label:
         return printable(origins[0].provenance.label)
@@ -210,11 +220,8 @@ def gather_source(
     items, gathered, passed_over = _items(source), Gathered(fingerprints=fingerprints), []
     for item in items:
         if isinstance(item, pd.DataFrame):
-            gathered.add(
-                frame_sheet(item, "the frame", column_choices(options.columns), results),
-                options,
-                results,
-            )
+            sheet = frame_sheet(item, "the frame", column_choices(options.columns), results)
+            gathered.add(sheet, options, results, id(item))
         elif isinstance(item, str) and is_demo(item):
             gathered.add(frame_sheet(demo_games(item), item, {}, results), options, results)
         else:
