@@ -37,7 +37,7 @@ quick = settings(
     max_examples=12, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck)
 )
 one_game = st.tuples(
-    st.dates(date(2023, 9, 1), date(2024, 4, 30)),  # one season, so that no year looks mistyped
+    st.dates(date(1990, 1, 1), date(2025, 12, 31)),
     st.lists(st.sampled_from(NAMES), min_size=2, max_size=2, unique=True),
     st.sampled_from(list(RESULTS)),
 ).map(lambda game: (game[0], *game[1], game[2]))

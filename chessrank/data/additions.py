@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Treatment', 'Changes', 'add_games', 'remove_games']
 
-# %% ../../nbs/api/data/additions.ipynb #e5ff8f20
+# %% ../../nbs/api/data/additions.ipynb #747486d3
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -21,7 +21,7 @@ from .errors import InputError
 from .games import Ints, days, games_in_words, is_dated
 from .likeness import CORE, DETAILS, conflicts, game_records
 from .loading import Reading, log_reading, place_names
-from .mistyped import FAR, in_the_future
+from .mistyped import NEARLY_A_YEAR, in_the_future
 from .options import read_options
 from .provenance import provenance_of
 from .sources import Source
@@ -170,7 +170,7 @@ class _Edits:
             games_in_words(games.iloc[missing]),
         )
 
-# %% ../../nbs/api/data/additions.ipynb #64dc0c4c
+# %% ../../nbs/api/data/additions.ipynb #a1570906
 def _with_more_unplayed(
     games: pd.DataFrame, new: pd.DataFrame, played: pd.DataFrame
 ) -> pd.DataFrame:
@@ -192,7 +192,7 @@ def _check_dates(games: pd.DataFrame, reading: Reading) -> None:
     if not all(is_dated(table["time"]) for table in (games, reading.games)):
         return
     latest, new = days(games["time"]).max(), days(reading.games["time"])
-    wrong = np.flatnonzero(in_the_future(new) & (new > latest + FAR))[:1]
+    wrong = np.flatnonzero(in_the_future(new) & (new > latest + NEARLY_A_YEAR))[:1]
     if len(wrong) and not in_the_future(latest) and not provenance_of(reading.games).simulated:
         place = place_names(reading.places.iloc[wrong], reading.origins)[0]
         game = games_in_words(reading.games.iloc[wrong])[0]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Reading', 'place_names', 'assemble', 'log_reading', 'read_games', 'with_games', 'load_games']
 
-# %% ../../nbs/api/data/loading.ipynb #98d1def5
+# %% ../../nbs/api/data/loading.ipynb #972261c8
 import logging
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,7 +18,7 @@ from .assembly import as_frame, placed_times, time_columns, with_extras
 from .counts import counted, tally
 from .duplicates import find_twins
 from .errors import InputError
-from .fields.dates import ONE_DAY, as_timestamps
+from .fields.dates import DAY, ONE_DAY, as_timestamps
 from .fields.parsing import Rows
 from .fields.results import Outcome, count_skipped, is_forfeit
 from .fields.speeds import speeds_by_event
@@ -111,7 +111,7 @@ def _identify(
     sieve.keep(~alone, Outcome.SELF)
     return players
 
-# %% ../../nbs/api/data/loading.ipynb #bc93bdad
+# %% ../../nbs/api/data/loading.ipynb #e5594462
 _NAMED = 5
 
 
@@ -126,19 +126,31 @@ def place_names(places: pd.DataFrame, origins: list[Origin]) -> list[str]:
     return [f"{origins[file].name}, {origins[file].unit} {line}" for file, line in pairs]
 
 
+def _dated_places(rows: Rows, which: Mask, origins: list[Origin]) -> str:
+    named = rows.take(np.flatnonzero(which)[:_NAMED])
+    dates = as_timestamps(named.numbers["time"]).astype("datetime64[D]")
+    cases = map("{} ({})".format, place_names(_places(named), origins), dates)
+    return "; ".join(cases) + " and others" * int(which.sum() > _NAMED)
+
+
+_SOONER_DAYS = np.array([0, 15, 183, 0])  # by precision: how much sooner a game may have been
+
+
 def _drop_mistyped(sieve: _Sieve, origins: list[Origin], notes: list[str]) -> int:
     numbers = sieve.rows.numbers
-    day, wrong = numbers["time"] / ONE_DAY, np.zeros(len(sieve.kept), bool)
+    day = numbers["time"] / ONE_DAY - _SOONER_DAYS[numbers["precision"]]
+    wrong, doubtful = np.zeros((2, len(day)), bool)
     if (dated := ~np.isnan(day)).any():
         events = sieve.rows.text["event"].codes[dated].astype(np.int64)
-        wrong[dated] = mistyped_years(day[dated], numbers["file"][dated], events)
+        wrong[dated], doubtful[dated] = mistyped_years(day[dated], numbers["file"][dated], events)
+    typed = np.array([origin.format == "table" for origin in origins])[numbers["file"]]
+    if (doubtful := doubtful & typed & (numbers["precision"] == DAY)).any():
+        cases = _dated_places(sieve.rows, doubtful, origins)
+        notes.append(f"Rated as dated, although the year may be mistyped: {cases}.")
     if count := int(wrong.sum()):
-        named = sieve.rows.take(np.flatnonzero(wrong)[:_NAMED])
-        dates = as_timestamps(named.numbers["time"]).astype("datetime64[D]")
-        cases = map("{} ({})".format, place_names(_places(named), origins), dates)
         notes.append(
-            f"Left out {counted(count, 'game')} whose year looks mistyped: {'; '.join(cases)}"
-            f"{' and others' * (count > _NAMED)}. Correct the dates to have them rated."
+            f"Left out {counted(count, 'game')} whose year looks mistyped: "
+            f"{_dated_places(sieve.rows, wrong, origins)}. Correct the dates to have them rated."
         )
         sieve.keep(~wrong)
     return count
