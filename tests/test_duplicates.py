@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 
 import chessrank
 from chessrank.cli import main
+from chessrank.data.check_text import format_check
 from chessrank.data.loading import read_games
 from chessrank.data.pool import make_pool
 
@@ -159,7 +161,7 @@ def season(first="2014-01-07", size=60):
     return pd.concat(weeks(0, 8, 4, size // 4), ignore_index=True).assign(date=dates.astype(str))
 
 
-@pytest.mark.parametrize("year", ["2141", "2041", "2024", "2015", "2004", "1914"])
+@pytest.mark.parametrize("year", ["2141", "2041", "2024", "2015"])
 @pytest.mark.parametrize("rows", [[20, 21], [5, 44], [32, 33, 34, 35]])
 @pytest.mark.parametrize("step", [1, -1])
 def test_mistyped_years_are_left_out_and_named(year, rows, step):
@@ -172,8 +174,26 @@ def test_mistyped_years_are_left_out_and_named(year, rows, step):
 
 def test_a_future_year_is_caught_in_a_file_of_its_own_and_at_the_end():
     assert read_games([season(), sheet("AB+ CD=", date="2141-04-22")]).skipped == {"mistyped": 2}
-    ending = pd.concat([season(), sheet("AB+", date="2024-04-22")])
+    seasons = [season(f"{year}-01-07") for year in (2010, 2012, 2014)]
+    ending = pd.concat([*seasons, sheet("AB+", date="2141-04-22")])
     assert read_games(ending).skipped == {"mistyped": 1}
+
+
+@pytest.mark.parametrize("row, year", [(20, "2004"), (20, "1914"), (59, "2024"), (0, "2024")])
+def test_a_year_that_is_only_doubtful_is_rated_and_named(row, year):
+    games = season()
+    games.loc[row, "date"] = year + games.date[row][4:]
+    reading = read_games(games)
+    assert not reading.skipped and f"row {row + 1} ({year}-" in reading.notes[0]
+
+
+def test_a_collection_of_a_lifetime_loses_no_game():
+    rng = np.random.default_rng(0)
+    for size in rng.integers(2, 40, 60):
+        years = np.where(rng.random(size) < 0.8, 2001, rng.choice([1995, 1996, 2018], size))
+        dates = (years - 1970).astype("datetime64[Y]") + rng.integers(0, 60, size).astype("m8[D]")
+        for order in (dates, np.sort(dates), np.sort(dates)[::-1]):
+            assert not read_games(season()[:size].assign(date=order.astype(str))).skipped
 
 
 def test_a_return_after_years_and_an_old_game_are_real():
@@ -223,3 +243,24 @@ def test_undated_rounds_repeat_their_crosstable_or_their_grid():
         assert (
             count(whole, *pages) == count(*pages, whole) == count(pages[0], whole, *pages[1:]) == 6
         )
+
+
+def test_a_tiny_undated_week_may_equal_an_earlier_one(tmp_path):
+    week = sheet("AB+ CD=")
+    assert count(week, week.copy()) == 4 and count(week, sheet("AB+ CD= EF+")) == 5
+    week.to_csv(path := tmp_path / "week.csv", index=False)
+    assert len(read_games([path, path]).games) == 2
+
+
+def test_pages_that_do_not_name_their_rounds_repeat_their_crosstable():
+    table = sheet(SWISS + " EF+ FE= EF-", round=[1, 1, 2, 2, 3, 3, 1, 2, 3])
+    pages = [page.drop(columns="round") for _, page in table.groupby("round")]
+    assert count(table.sort_values("white"), *pages[:2]) == 9
+
+
+def test_check_names_an_official_rating_that_results_contradict():
+    found = chessrank.check(Path(__file__).parent / "fixtures/ratings/official_typo.csv")
+    worst = json.loads(json.dumps(found, allow_nan=False))["official_ratings"]["contradicted"][0]
+    assert (worst["player"], worst["official"]) == ("Ann Lee", 174)
+    assert "results contradict: 1\n  Ann Lee: 174" in format_check(found)
+    assert chessrank.check(sheet("AB+"))["official_ratings"]["contradicted"] == []

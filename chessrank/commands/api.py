@@ -5,12 +5,14 @@
 # %% auto #0
 __all__ = ['check', 'fit', 'rate', 'report', 'backtest']
 
-# %% ../../nbs/api/commands/api.ipynb #152e1faa
+# %% ../../nbs/api/commands/api.ipynb #0cbb30c7
+import json
 import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .fitting import engine_families, model_name
@@ -19,6 +21,7 @@ from .targets import check_out, check_save
 from ..data.atomic import check_target
 from ..data.counts import counted
 from ..data.errors import InputError
+from ..data.games import official_ratings
 from ..data.loading import Reading
 from ..data.provenance import provenance_of
 from ..data.sources import Source
@@ -28,17 +31,29 @@ from ..models.store import save_fit
 from ..reporting.output import write_table
 from ..reporting.rating_list import ListOptions, rating_list
 
-# %% ../../nbs/api/commands/api.ipynb #012dfcec
+# %% ../../nbs/api/commands/api.ipynb #08e010d2
 _log = logging.getLogger("chessrank")
+
+
+def _contradicted(games: pd.DataFrame) -> list[dict[str, Any]]:
+    if np.isnan(official_ratings(games)).all():
+        return []
+    model: Any = make_model()
+    cases = model.fit(games).contradicted().round({"official": 0, "from_results": 0})
+    return json.loads(cases.to_json(orient="records", date_format="iso", date_unit="s"))
 
 
 def check(games: Source | Model, **options: Any) -> dict[str, Any]:
     """What is in the games, and what in them could mislead a rating, ready for JSON."""
-    from chessrank.data.check import check_games, findings_of
+    from chessrank.data.check import findings_of, read_to_check
 
     if isinstance(games, Model) or saved_path(games):
-        return findings_of(Reading(open_inputs(games, **options).games))
-    return check_games(games, **options)
+        reading = Reading(open_inputs(games, **options).games)
+    else:
+        reading = read_to_check(games, **options)
+    findings = findings_of(reading)
+    findings["official_ratings"]["contradicted"] = _contradicted(reading.games)
+    return findings
 
 
 def fit(games: Source | Model, *, save: str | Path | None = None, **options: Any) -> Model:

@@ -85,7 +85,7 @@ def _overview(found: Findings) -> Iterator[str]:
     if found["abnormal"]:
         yield f"  Endings   {found['abnormal']:,} abnormal (see --exclude-abnormal)"
 
-# %% ../../nbs/api/data/check_text.ipynb #da3950c0
+# %% ../../nbs/api/data/check_text.ipynb #d3eabde9
 def _group_lines(groups: list[Findings]) -> list[str]:
     return [
         f"{counted(group['players'], 'player')}, {counted(group['games'], 'game')}"
@@ -146,6 +146,11 @@ def _details(found: Findings) -> Iterator[str]:
         f"Suspect official ratings: {ratings['suspect']:,} (see --ignore-official-ratings)",
         cases[:SHOWN],
     )
+    clashes = [
+        f"{case['player']}: {case['official']:.0f}, but about {case['from_results']:.0f} by results"
+        for case in ratings.get("contradicted", [])
+    ]
+    yield from _section(f"Official ratings that results contradict: {len(clashes):,}", clashes)
     kinds: Counter[str] = Counter()
     for event in found["odd_events"]:
         kinds[event["kind"]] += event["games"]
