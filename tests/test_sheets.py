@@ -369,3 +369,96 @@ def test_a_workbook_that_shows_its_games_several_times(tmp_path):
     reading = read_games(path)
     assert told(reading) == ["Ann 1 Bo"] and "['Ann', 'Grid'] were not read" in reading.notes[0]
     assert told(read_games(path, sheet="Grid")) == ["(Ann 1 Bo)"]
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "Adversaire;Couleur;Résultat / Ann;Blancs;Gagné / Bo;Noirs;Perdu / Cy;Noirs;Nulle",
+        "Adversaire;Couleur;Résultat / Ann;B;1 / Bo;N;0 / Cy;N;0,5",
+        "Rival,Color,Resultado / Ann,Blancas,Ganada / Bo,Negras,Perdida / Cy,Negras,Tablas",
+        "Tegenstander,Kleur,Uitslag / Ann,W,winst / Bo,Z,verlies / Cy,Z,remise",
+        "Against,I played,Outcome / Ann,White,Win / Bo,Black,Loss / Cy,Black,Draw",
+        "Who did you play?,Pieces,How? / Ann,White,I won / Bo,Black,I lost / Cy,Black,Draw",
+        "Opponent,Colour,Who won? / Ann,White,Me / Bo,Black,My opponent / Cy,Black,Draw",
+    ],
+)
+def test_a_log_in_other_words(read, sheet):
+    games = read(sheet, owner="Di").games
+    expected = [["Di", "Ann", 1], ["Bo", "Di", 1], ["Cy", "Di", 0.5]]
+    assert games[["white", "black", "score"]].values.tolist() == expected
+    assert "colours_known" not in games
+
+
+def test_i_won_is_no_result_where_nobody_knows_who_speaks(read):
+    with pytest.raises(InputError, match="'I won' is not a result"):
+        read("White,Black,Result / Ann,Bo,I won / Bo,Cy,Draw")
+
+
+@pytest.mark.parametrize(
+    "header, decisive, drawn",
+    [
+        ("Winner,Loser,Stalemate?", "FALSE", "TRUE"),
+        ("Vincitore,Perdente,Patta", "no", "si"),
+        ("Winner,Loser,Points", "1", "0.5"),
+    ],
+)
+def test_draws_beside_a_winner_under_other_headings(read, header, decisive, drawn):
+    games = read(f"{header} / Ann,Bo,{decisive} / Bo,Cy,{drawn} / Ann,Cy,{decisive}").games
+    assert list(games.score) == [1, 0.5, 1]
+
+
+def test_unknown_ticks_beside_a_winner_are_named(read):
+    sheet = "Winner,Loser,Shared / Ann,Bo,no / Bo,Cy,yes / Ann,Cy,no"
+    assert "--columns draw=Shared" in read(sheet).notes[0]
+    assert list(read(sheet, columns="draw=Shared").games.score) == [1, 0.5, 1]
+
+
+@pytest.mark.parametrize(
+    "header, players",
+    [
+        ("White,White No,Black,Black No", 4),
+        ("White,White membership,Black,Black membership", 4),
+        ("White,Student ID,Black,Student ID", 4),
+        ("White,Code (White),Black,Code (Black)", 4),
+        ("White,White team ID,Black,Black team ID", 3),
+        ("White,White moves,Black,Black moves", 3),
+    ],
+)
+def test_any_pair_of_id_columns_tells_namesakes_apart(read, header, players):
+    games = read(f"{header},Result / Ann,11,Bo,12,1-0 / Ann,13,Cy,14,1-0 / Bo,12,Ann,13,0-1").games
+    assert len({*games.white, *games.black}) == players
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "White,Black,1-0,½-½,0-1 / A,B,5,3,2 / B,C,1,0,8",
+        "Player,Opponent,W-D-L / A,B,5-3-2 / B,C,1-0-8",
+        "Player,Opponent,W/L/D / A,B,5/2/3 / B,C,1/8/0",
+        "Player,Opponent,W,D,L / A,B,5,3,2 / B,A,2,3,5 / B,C,1,0,8 / C,B,8,0,1",
+    ],
+)
+def test_totals_in_other_layouts(read, sheet):
+    assert read(sheet).games.score.value_counts().to_dict() == {1: 6, 0.5: 3, 0: 10}
+
+
+def test_lines_take_a_date_in_words_from_above(read):
+    text = "3 Towers 2024 / 12 March 2024 / Ann - Bo 1-0 / Tuesday, March 19, 2024 / Cy - Ann 0-1"
+    assert list(read(text).games.time.dt.strftime("%F")) == ["2024-03-12", "2024-03-19"]
+
+
+def test_a_json_key_that_comes_late_has_its_say(read):
+    game = '{"winner": "Ann", "loser": "Bo"%s}\n'
+    assert list(read(game % "" * 1200 + game % ', "draw": true').games.score[-2:]) == [1, 0.5]
+
+
+@pytest.mark.parametrize("column", ["Casual,no,yes", "Game type,Rated,Friendly", "Rated?,Y,N"])
+def test_casual_games_in_a_table(read, column):
+    sheet = "White,Black,Result,{} / Ann,Bo,1-0,{} / Ann,Cy,1-0,{}".format(*column.split(","))
+    assert list(read(sheet, exclude_casual=True).games.black) == ["Bo"]
+
+
+def test_an_id_that_two_different_rows_share_is_named(read):
+    sheet = "Game ID,White,Black,Result / g1,Ann,Bo,1-0 / g2,Ann,Cy,1-0 / g1,Ann,Bo,0-1"
+    assert "--columns 'game_id=Game ID'" in read(sheet).notes[0]

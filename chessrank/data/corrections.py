@@ -103,7 +103,7 @@ class Ledger:
             found[at] = list(map(_respelled, names.iloc[old[at]], names.iloc[new[at]]))
         return found
 
-# %% ../../nbs/api/data/corrections.ipynb #46fb3bf3
+# %% ../../nbs/api/data/corrections.ipynb #801c8445
 MOST = 2 / 3  # of a sheet must be as before, for the rest to be corrections
 
 
@@ -160,7 +160,9 @@ class Alignment:
 
     def left(self, among: Mask) -> Ints:
         """The known games, of some, that have no row yet."""
-        return np.setdiff1d(np.flatnonzero(among), self.old)
+        free = among.copy()
+        free[self.old] = False
+        return np.flatnonzero(free)
 
     def _take(self, old: Ints, new: Ints, most: int | Ints) -> None:
         """Keep the pairs that are both free, and differ in `most` fields at most."""

@@ -17,7 +17,7 @@ import pandas as pd
 from .formats.records import Mask
 from .games import Ints, colours_known, is_dated
 
-# %% ../../nbs/api/data/likeness.ipynb #2a88a4e9
+# %% ../../nbs/api/data/likeness.ipynb #3b332b87
 CORE = ["first", "second", "result"]
 DATE = ["year", "month", "day"]
 DETAILS = [*DATE, "clock", "round", "colour", "moves", "code", "number", "speed", "event"]
@@ -26,24 +26,28 @@ LONGEST_NUMBER = 6  # characters; Lichess's ids have 8
 
 
 def _stated(games: pd.DataFrame) -> dict[str, pd.Series]:
-    time, blank = games["time"], pd.Series(None, games.index, "str")
+    time, blank = games["time"], pd.Series(np.nan, games.index)
     precision = games.get("date_precision", pd.Series("day", games.index))
     day = time.where(precision == "day")
-    stated = {"year": day, "month": day, "day": day, "clock": blank}
+    stated = {"year": day, "month": day, "day": day}
+    stated |= dict.fromkeys(["clock", "moves", "code", "number", "event"], blank)
     if is_dated(time):
         stated["year"] = time.dt.year.where(precision != "none")
         stated["month"] = time.dt.month.where(precision.isin(["day", "month"]))
         stated["day"] = day.dt.normalize()
         stated["clock"] = day.where(day != stated["day"]).dt.floor("s")
-    ids, moves = (games.get(name, blank).astype("str") for name in ("game_id", "fingerprint"))
-    short = ids.str.len() <= LONGEST_NUMBER
+    if "game_id" in games:
+        short = (ids := games["game_id"].astype("str")).str.len() <= LONGEST_NUMBER
+        stated |= {"code": ids.mask(short), "number": ids.where(short)}
+    if "fingerprint" in games:  # sources differ in how games end
+        stated["moves"] = games["fingerprint"].astype("str").str.replace(r"\..*", "", regex=True)
+    if "event" in games:
+        stated["event"] = (
+            games["event"].astype("str").astype("category").map(str.casefold, "ignore")
+        )
     return stated | {
         "round": games.get("round", blank),
-        "moves": moves.str.replace(r"\..*", "", regex=True),  # sources differ in how games end
-        "code": ids.mask(short),
-        "number": ids.where(short),
         "speed": (speed := games.get("speed", blank)).where(speed != "unknown"),
-        "event": games.get("event", blank).astype("str").str.casefold(),
     }
 
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_NAME_BYTES', 'Rows', 'join', 'read_rating', 'read_round', 'read_fide_id', 'parse']
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #157c41d2
+# %% ../../../nbs/api/data/fields/parsing.ipynb #e4967a11
 import re
 import shlex
 import unicodedata
@@ -21,7 +21,7 @@ from ..errors import InputError
 from .endings import is_abnormal, is_unplayed, is_unterminated
 from .kinds import read_variants
 from .layouts import sheet_outcomes
-from .results import FORFEIT_POINTS, NO, Outcome, Outcomes
+from .results import FORFEIT_POINTS, NO, Outcome, Outcomes, ticked
 from .seats import seat
 from .site_ratings import ratings_before
 from .slips import is_a_slip, note_slips
@@ -207,7 +207,7 @@ def _outcomes(
     outcomes[(outcomes <= Outcome.WHITE_WINS) & ((marks[0] | marks[1]) > 0)] = Outcome.NAMELESS
     return {"outcome": outcomes, "bye_points": bye_points}
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #ee65d027
+# %% ../../../nbs/api/data/fields/parsing.ipynb #23bba1ab
 def _parse(sheet: Sheet, date_order: str | None, results: bool) -> Rows:
     text = {side: _names(sheet, side) for side in ("white", "black")}
     venues = venues_of(sheet)
@@ -234,6 +234,7 @@ def _parse(sheet: Sheet, date_order: str | None, results: bool) -> Rows:
     sheet.mark(
         Mark.CASUAL, is_casual(sheet) | sheet["rated"].matches(f"{NO}|casual|unrated|friendly")
     )
+    sheet.mark(Mark.CASUAL, ticked(sheet["casual"]))
     sheet.mark(Mark.ABNORMAL, is_abnormal(sheet, venues))
     return Rows(text, numbers, None if np.isnan(times.value).all() else times.dated)
 

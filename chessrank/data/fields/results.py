@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Outcomes', 'FORFEIT_POINTS', 'WHITE_WORDS', 'BLACK_WORDS', 'NOT_OVER', 'HALF', 'YES', 'NO', 'Outcome', 'turned',
-           'is_forfeit', 'count_skipped', 'says_unplayed', 'read_result', 'read_results', 'read_scores',
+           'is_forfeit', 'count_skipped', 'says_unplayed', 'read_result', 'impersonal', 'read_results', 'read_scores',
            'names_as_colours', 'read_winners', 'ticked']
 
 # %% ../../../nbs/api/data/fields/results.ipynb #89f5d5a3
@@ -71,14 +71,15 @@ def count_skipped(outcomes: Outcomes) -> dict[str, int]:
     reasons = list(Outcome)[Outcome.UNFINISHED : Outcome.BLACK_BY_FORFEIT]
     return {why.name.lower(): int(counts[why]) for why in reasons if counts[why]}
 
-# %% ../../../nbs/api/data/fields/results.ipynb #bc8d6bd9
+# %% ../../../nbs/api/data/fields/results.ipynb #ab343510
 _SIDE_WORDS = {
     Outcome.WHITE_WINS: "w|win|wins|won|victory|sieg|gewonnen|gain|victoire|victoria|vitoria|"
-    "vittoria",
+    "vittoria|gagne|gagnee|ganada|ganado|winst|vinta|wygrana|победа",
     Outcome.DRAW: "1/2|=|d|x|draw|drawn|drew|tie|tied|half|remis|remise|remi|remiza|"
     "unentschieden|nul|nulle|tablas|empate|patta|ничья|和|和棋|agreed|repetition|stalemate|"
     "insufficient|50move|timevsinsufficient",
     Outcome.BLACK_WINS: "l|loss|lose|loses|lost|defeat|niederlage|verloren|perte|defaite|derrota|"
+    "perdu|perdue|perdida|perdido|verlies|persa|przegrana|поражение|"
     "sconfitta|checkmated|resigned|timeout|abandoned|kingofthehill|threecheck|bughousepartnerlose",
     Outcome.FORFEIT: "+|-",
     Outcome.IRREGULAR: "irregular",
@@ -129,13 +130,13 @@ def _both_sides(white: str, black: str) -> Outcome:
         else Outcome.UNREADABLE
     )
 
-# %% ../../../nbs/api/data/fields/results.ipynb #fefa7578
+# %% ../../../nbs/api/data/fields/results.ipynb #0f592169
 _SCORE = r"(1/2|\d*\.?\d+|[-+=])"
 _PAIR = re.compile(rf"\(?{_SCORE} ?(?:-{{1,2}}|[:/x_ ]) ?{_SCORE}(?![\d/:-]|\.\d)")
 _ON_TIME = re.compile(r"time forfeit|forfeit\w* (on|by) time")
 _UNPLAYED = re.compile(
     r"forfeit|forfait|default|kampflos|walk ?over|no[- ]?show|unplayed|not played|incomparec|"
-    r"\b(ff|w[/.]?o|def|dq)\b"
+    r"did ?n.?t (show|turn up)|nicht angetreten|\b(ff|w[/.]?o|def|dq)\b"
 )
 NOT_OVER = (
     "postponed|pending|cancell?ed|void(ed)?|annulled|aborted|unfinished|ongoing|in[ _]progress|"
@@ -156,7 +157,7 @@ def says_unplayed(text: str) -> bool:
 
 def _in_words(text: str) -> Outcome:
     """A result such as "White wins", "black resigned", "Draw by repetition" or "lost on time"."""
-    words = re.findall(r"\w+", text)
+    words = re.findall(r"\w+", re.sub(r"^(the|les|las|il) ", "", text))
     sides = [_WINNERS[word] for word in words if word in _WINNERS]
     if any(len(word) > 2 and _SIDES.get(word) == Outcome.DRAW for word in words):
         return Outcome.DRAW
@@ -205,7 +206,7 @@ def read_result(text: str) -> Outcome:
         return _both_sides(pair[1], pair[2])
     return _in_words(text)
 
-# %% ../../../nbs/api/data/fields/results.ipynb #a077caa2
+# %% ../../../nbs/api/data/fields/results.ipynb #b6787eed
 _JANUARY_2000 = re.compile(r"jan\w*\.?[- ]00|00-jan|2000\W0?1\W0?1|0?1\W0?1\W(20)?00|36526")
 _MANGLED = {
     r"0?2[-. ]+jan\w*|0?1[-. ]+feb\w*|jan[- ]0?2|feb[- ]0?1|1月2日": Outcome.DRAW,
@@ -236,6 +237,15 @@ def _conventions(texts: set[str]) -> dict[str, Outcome]:
             if re.fullmatch(form, day):
                 meanings[text] = outcome
     return meanings
+
+
+_FIRST_PERSON = {"win": r"i (won|win|did)|me", "loss": r"i los[te]|(my )?opponent( won| did)?"}
+
+
+def impersonal(text: str) -> str:
+    """A result that a player tells of themself, such as "I won", as "win" or "loss"."""
+    said = (word for word, forms in _FIRST_PERSON.items() if re.fullmatch(forms, _normal(text)))
+    return next(said, text)
 
 
 def read_results(column: Column) -> Outcomes:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PAIRS', 'OF_A_SIDE', 'UNNAMED_OWNER', 'WON_OR_LOST', 'MAX_TOTAL', 'seat']
 
-# %% ../../../nbs/api/data/fields/seats.ipynb #0febd97a
+# %% ../../../nbs/api/data/fields/seats.ipynb #6ab5f35e
 import re
 import shlex
 from collections import Counter
@@ -17,6 +17,7 @@ from chessrank.data.fields.results import (
     NO,
     WHITE_WORDS,
     YES,
+    impersonal,
     names_as_colours,
     ticked,
 )
@@ -35,11 +36,14 @@ from chessrank.data.formats.records import (
 from ..games import Ints
 from ..players.names import tidy, unaccented
 
-# %% ../../../nbs/api/data/fields/seats.ipynb #7a3df201
+# %% ../../../nbs/api/data/fields/seats.ipynb #73ec37f5
 PAIRS = [("white", "black"), ("player", "opponent"), ("winner", "loser")]
 OF_A_SIDE = ["", "_elo", "_id", "_fide_id", "_score", "_first"]
 UNNAMED_OWNER = "Me"
-WON_OR_LOST = r"(?i)^\s*((w[io]ns?|los(s|t|es?)|victory|defeat)\b|[wl]\s*$)"
+WON_OR_LOST = (
+    r"(?i)^\s*((w[io]ns?|los(s|t|es?)|victory|defeat)\b|([wl]|sieg|gewonnen|niederlage|verloren|"
+    r"(gagn|perd|vict|vit|gan|derrot)\S+|winst|verlies)\s*$)"
+)
 
 
 def _swap(sheet: Sheet, rows: Mask) -> None:
@@ -49,11 +53,12 @@ def _swap(sheet: Sheet, rows: Mask) -> None:
             sheet.columns["white" + suffix] = choose(rows, black, white)
             sheet.columns["black" + suffix] = choose(rows, white, black)
 
-# %% ../../../nbs/api/data/fields/seats.ipynb #9cda255f
+# %% ../../../nbs/api/data/fields/seats.ipynb #ff43c89f
 def _had_black(colour: Column) -> Mask:
     words = colour.recode(lambda text: unaccented(tidy(text)).rstrip("."))
-    black = words.matches(f"^({BLACK_WORDS}|[bs■⚫]|no|false)$")
-    if not (known := black | words.matches(f"^({WHITE_WORDS}|[w□⚪?-]|yes|true|)$")).all():
+    romance = "n" in words.texts  # B is for blancs beside N, and else for black
+    black = words.matches(f"^({BLACK_WORDS}|[{'n' if romance else 'b'}szч■⚫]|no|false)$")
+    if not (known := black | words.matches(f"^({WHITE_WORDS}|[wbvyб□⚪?-]|yes|true|)$")).all():
         row = int(known.argmin())
         raise BadCell(row, f"{shown(colour[row])} is not a colour. Write white or black.")
     return black
@@ -78,7 +83,7 @@ def _by_name(sheet: Sheet) -> Mask:
     sheet.mark(Mark.NO_COLOURS)
     return black
 
-# %% ../../../nbs/api/data/fields/seats.ipynb #552675c2
+# %% ../../../nbs/api/data/fields/seats.ipynb #04a93237
 MAX_TOTAL = 20_000_000
 
 
@@ -97,15 +102,39 @@ def _count(column: Column) -> Ints:
 
 
 def _split_totals(sheet: Sheet) -> None:
-    """Make three columns of a result such as "+30 =50 -20"."""
-    result = sheet.columns.pop("result")
+    """Make three columns of a result such as "+30 =50 -20", or "30-50-20" under "W-D-L"."""
+    result, heading = (
+        sheet["result"],
+        "".join(it.heading for it in sheet.uses if it.role == "result"),
+    )
+    if (order := re.sub(r"\W", "", heading.lower())) in ("wdl", "wld"):
+        signed = r"+\1 =\2 -\3" if order == "wdl" else r"+\1 -\2 =\3"
+        result = result.recode(lambda text: re.sub(r"^(\d+)\D+(\d+)\D+(\d+)$", signed, text))
+    totals = result.matches(r"^\s*\+\d+([ ,/]*[=−–-]\d+){2}\s*$")
+    if not totals.any() or result.take(~totals).matches(r"\S").any():
+        return
+    del sheet.columns["result"]
     for role, sign in [("wins", "+"), ("draw", "="), ("losses", "-−–")]:
         found = [re.findall(rf"[{sign}](\d+)", text) for text in result.texts]
         sheet.columns[role] = result.with_values(["".join(counts[:1]) for counts in found])
 
 
+def _second_listings(sheet: Sheet, counts: Ints) -> Mask:
+    """The rows of totals that tell a match from the other side, if every match is told twice."""
+    codes, players, opponents = pairs(sheet["player"], sheet["opponent"])
+    rows = [
+        (players[at], opponents[at], *it) for at, it in zip(codes, counts.tolist(), strict=True)
+    ]
+    mirrored = Counter(rows) == Counter((b, a, lost, drawn, won) for a, b, won, drawn, lost in rows)
+    beyond_chance = len(rows) > 2 and (np.count_nonzero(counts, axis=1) > 1).any()
+    return np.array([mirrored and beyond_chance and row[0] > row[1] for row in rows], bool)
+
+
 def _spell_out_totals(sheet: Sheet) -> None:
     counts = np.stack([_count(sheet[role]) for role in ("wins", "draw", "losses")], axis=1)
+    if (again := _second_listings(sheet, counts) & ("colour" not in sheet.columns)).any():
+        counts[again] = 0
+        sheet.notes.append(f"{sheet.name} lists each match from both sides. It counts once.")
     if (over := counts.sum(axis=1).cumsum() > MAX_TOTAL).any():
         raise BadCell(int(over.argmax()), f"the totals come to over {MAX_TOTAL:,} games.")
     rows, kinds = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), 3)
@@ -114,7 +143,7 @@ def _spell_out_totals(sheet: Sheet) -> None:
     sheet.keep(rows)
     sheet.columns["result"] = encode(["1", "½", "0"]).take(kinds)
 
-# %% ../../../nbs/api/data/fields/seats.ipynb #1847248d
+# %% ../../../nbs/api/data/fields/seats.ipynb #0b1936df
 def _rename_sides(sheet: Sheet, pair: tuple[str, str]) -> None:
     for old, new in zip(pair, PAIRS[0], strict=True):
         for suffix in OF_A_SIDE:
@@ -131,8 +160,10 @@ def _drop_second_listing(sheet: Sheet, black: Mask) -> None:
 
 def seat(sheet: Sheet, owner: str | None = None, results: bool = True) -> None:
     """Give a sheet `white` and `black` columns, and a row for each game. Pairings keep theirs."""
-    signed = sheet["result"].matches(r"^\s*\+\d+([ ,/]*[=−–-]\d+){2}\s*$")
-    if results and signed.any() and not sheet["result"].take(~signed).matches(r"\S").any():
+    if "opponent" in sheet.columns:
+        told = sheet.columns.keys() & {"result", "winner"}
+        sheet.columns |= {role: sheet[role].recode(impersonal) for role in told}
+    if results:
         _split_totals(sheet)
     if results and "wins" in sheet.columns:
         _spell_out_totals(sheet)

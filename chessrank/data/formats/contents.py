@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['SAMPLE_ROWS', 'Sample', 'VERSUS', 'holds_dates', 'holds_results', 'look_inside']
 
-# %% ../../../nbs/api/data/formats/contents.ipynb #894ee1db
+# %% ../../../nbs/api/data/formats/contents.ipynb #967c3cb8
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
@@ -17,12 +18,13 @@ from chessrank.data.fields.results import (
     WHITE_WORDS,
     YES,
     Outcome,
+    impersonal,
     read_result,
     says_unplayed,
     ticked,
 )
 from .records import BadCell, encode
-from .roles import OUTCOMES, role_of, sides_of
+from .roles import OUTCOMES, heading_key, role_of, sides_of
 
 # %% ../../../nbs/api/data/formats/contents.ipynb #ff1f08f0
 SAMPLE_ROWS = 5000
@@ -38,7 +40,7 @@ def _mostly(pattern: str, cells: Sequence[str]) -> bool:
     found = [bool(re.search(pattern, cell[:200])) for cell in cells[:200] if cell.strip()]
     return sum(found) > 0.9 * len(found)
 
-# %% ../../../nbs/api/data/formats/contents.ipynb #9d1d5739
+# %% ../../../nbs/api/data/formats/contents.ipynb #cf9e729d
 _SPELT = r"\d[./-]\d\d?[./-]\d\d|(19|20)\d\d\D{1,3}\d|\w\W{1,3}(19|20)\d\d\b|\d[- ]\w{3}[- ]\d\d"
 _COUNTED = r"^\s*((19|20)\d\d[01]\d[0-3]\d|1\d{9}(\d{3})?|4\d{4})(\.\d+)?\s*$"
 
@@ -59,7 +61,7 @@ def holds_dates(cells: Sequence[str]) -> bool | None:
 def holds_results(cells: Sequence[str], numbers: bool = False) -> bool:
     """Whether the cells are results. Scores such as 1 and 0.5 count only if `numbers` may."""
     texts = _distinct(cells, 30)
-    outcomes = [read_result(text) for text in texts]
+    outcomes = [read_result(impersonal(text)) for text in texts]
     if outcomes.count(Outcome.UNREADABLE) > 0.1 * len(texts):
         return False
     if _mostly(r"^[\d.,½ ]*$", texts) or _mostly(rf"(?i)^({WHITE_WORDS}|{BLACK_WORDS}|.)$", texts):
@@ -103,7 +105,7 @@ def _take_back(roles: dict[str, int], named: dict[str, int], sample: Sample) -> 
         if always or (role == "draw" and column.matches(r"^([2-9]|\d\d)").any()):
             del roles[role]  # such as the main draw, or a number drawn by lot
 
-# %% ../../../nbs/api/data/formats/contents.ipynb #158f66ce
+# %% ../../../nbs/api/data/formats/contents.ipynb #65864ca5
 _OTHER_DAY = re.compile(r"(?i)birth|born|dob|geb|join|expir|regist|updat|modif|white|black")
 
 
@@ -113,6 +115,12 @@ def _tells_players_apart(ids: Sequence[str], names: Sequence[str]) -> bool:
     both, values, people = set(seen), {id_ for id_, _ in seen}, {name for _, name in seen}
     one_each = len(people) < len(values) == len(both) <= min(1.5 * len(people), 0.8 * len(seen))
     return one_each and _mostly(r"^[A-Za-z]+-?\d{2,}[A-Z]?$|^\d{5,}[A-Z]?$", list(values))
+
+
+def _seldom_ticked(cells: Sequence[str]) -> bool:
+    column = encode(list(cells))
+    yes = column.matches(YES)
+    return bool((yes == ticked(column)).all() and 0 < yes.mean() <= 0.5)
 
 
 def _likeness(
@@ -126,7 +134,12 @@ def _likeness(
     )
     if not dated and (dates := holds_dates(cells)) is not False:
         return "date", bool(dates) and not _OTHER_DAY.search(heading)
-    if holds_results(cells, numbers=lacks_result) and role_of(heading)[1] not in OUTCOMES:
+    if first != "white" and _mostly(rf"(?i)^\s*({WHITE_WORDS}|weiß|{BLACK_WORDS})\s*$", cells):
+        return "colour" * ("colour" not in roles), True
+    if "rated" not in roles and _mostly(r"(?i)^\s*((un)?rated|casual|friendly)\s*$", cells):
+        return "rated", True
+    numbers = lacks_result or "loser" in roles
+    if holds_results(cells, numbers) and role_of(heading)[1] not in OUTCOMES:
         return "result", "result" not in roles and ("loser" in roles or "winner" not in roles)
     texts = _distinct(cells, SAMPLE_ROWS)
     remarks = [
@@ -137,6 +150,8 @@ def _likeness(
     ]
     if remarks and len(remarks) < 50 and role_of(heading)[1] in ("", "termination"):
         return "termination", "termination" not in roles and max(map(len, remarks)) <= 16
+    if "loser" in roles and "draw" not in roles and _seldom_ticked(cells):
+        return "draw", False
     players = {name for side in (first, second) if side in roles for name in sample(roles[side])}
     names = [text for text in texts[:200] if read_result(text) == Outcome.UNREADABLE]
     if len(players.intersection(names)) > len(names) / 2 and (first not in roles or lacks_result):
@@ -148,10 +163,42 @@ def _likeness(
             and _tells_players_apart(cells, sample(roles[side]))
         ):
             return side + "_id", False
-    is_id = re.search(r"(?i:(^|[\W_])id\b)|[a-z]I[dD]\b", heading) and not role_of(heading)[1]
-    return "game_id" if is_id and "game_id" not in roles and len(texts) > 0.7 * len(
-        cells
-    ) else "", False
+    told = role_of(heading)[1]
+    is_id = told == "game_id" or (
+        not told and re.search(r"(?i:(^|[\W_])id\b)|[a-z]I[dD]\b", heading)
+    )
+    seldom_repeated = len(texts) > 0.6 * len(cells)
+    return "game_id" if is_id and "game_id" not in roles and seldom_repeated else "", False
+
+
+_ID_WORDS = r"id$|member|mitglied|licen[cs]e|code$|mail"
+_NOT_A_PLAYERS = r"team|club|countr|fed|school|post|zip|eco"
+
+
+def _paired_ids(headings: Sequence[str], roles: dict[str, int], sample: Sample) -> dict[str, int]:
+    """Two unused columns, one for each side, that are headed as ids or that part two namesakes."""
+    sides = [side for side in sides_of(roles) or () if side in roles and f"{side}_id" not in roles]
+    seats, alike = [heading_key(headings[roles[side]]) for side in sides], defaultdict(list)
+    for at, heading in enumerate(headings):
+        if at not in roles.values():
+            alike[re.sub("|".join(map(re.escape, seats + sides)), "", heading_key(heading))].append(
+                at
+            )
+    for thing, two in alike.items():
+        if not len(two) == len(sides) == 2 or re.search(_NOT_A_PLAYERS, thing):
+            continue
+        in_order = roles[sides[0]] < roles[sides[1]]
+        found = dict(zip(sides, two if in_order else two[::-1], strict=True))
+        held = {
+            it
+            for side, at in found.items()
+            for it in zip(sample(roles[side]), sample(at), strict=True)
+        }
+        names, ids = ({it[part] for it in held} for part in (0, 1))
+        namesakes = len(names) < len(ids) == len(held) <= 1.5 * len(names)
+        if re.search(_ID_WORDS, thing) or (namesakes and thing in ("no", "nr", "number")):
+            return {f"{side}_id": at for side, at in found.items()}
+    return {}
 
 
 def look_inside(
@@ -161,6 +208,8 @@ def look_inside(
     _take_back(roles, named, sample)
     if not sides_of(roles):
         return {}
+    if named.keys().isdisjoint(f"{side}_id" for side in sides_of(roles) or ()):
+        roles |= _paired_ids(headings, roles, sample)
     likenesses = {
         at: _likeness(heading, sample(at), roles, sample)
         for at, heading in enumerate(headings)
@@ -168,6 +217,6 @@ def look_inside(
     }
     certain = [role for role, sure in likenesses.values() if sure]
     for at, (role, sure) in likenesses.items():
-        if sure and certain.count(role) == 1 and role not in named:
+        if role and sure and certain.count(role) == 1 and role not in named:
             roles[role] = at
     return {at: role for at, (role, _) in likenesses.items() if role and role not in named}

@@ -175,37 +175,51 @@ def _from_a_site(game: dict[str, str]) -> bool:
         lichess or "white.result" in game or ("rules" in game and "url" in game)
     ) and "result" not in game
 
-# %% ../../../nbs/api/data/formats/online.ipynb #fc2d97c5
-def _read(source: Input, chosen: dict[str, str], results: bool, fingerprints: bool) -> Sheet:
-    records = (_flat(record) for _, document in _documents(source) for record in _records(document))
-    first = list(islice(records, 1000))
-    games = enumerate(chain(first, records), 1)
-    if not first:
-        raise NotGames(f"{source.name} holds no games.")
-    if any(map(_from_a_site, first)):
-        rows = ((number, _site_row(game, fingerprints)) for number, game in games)
-        columns, numbers = gather(rows, len(_ROLES))
-        return Sheet(
-            source.name, "online", dict(zip(_ROLES, columns, strict=True)), numbers, "game"
-        )
-    headings = list(dict.fromkeys(key for game in first for key in game))[:1000]
+# %% ../../../nbs/api/data/formats/online.ipynb #62b9ffdc
+def _flat_records(source: Input) -> Iterator[dict[str, str]]:
+    return (_flat(record) for _, document in _documents(source) for record in _records(document))
+
+
+_MOST_KEYS = 1000
+
+
+def _as_table(
+    source: Input, seen: list[dict[str, str]], chosen: dict[str, str], results: bool
+) -> Sheet:
+    """Records as the rows of a table. Any with a key that was not `seen` are looked at too."""
+    headings = list(dict.fromkeys(key for game in seen for key in game))[:_MOST_KEYS]
+    known, late = set(headings), []
 
     def sample(at: int) -> list[str]:
-        return [game.get(headings[at], "") for game in first]
+        return [game.get(headings[at], "") for game in seen]
 
     if not (header := find_header([headings], chosen, results, sample)):
         raise no_header(source.name, [headings], chosen)
     wanted = needed_columns(header, results)
-    cells = ((number, [game.get(headings[at], "") for at in wanted]) for number, game in games)
-    columns, numbers = gather(cells, len(wanted))
-    return table_sheet(
-        source.name,
-        header,
-        dict(zip(wanted, columns, strict=True)),
-        numbers,
-        unit="game",
-        typed=False,
-    )
+
+    def cells() -> Iterator[tuple[int, list[str]]]:
+        for number, game in enumerate(_flat_records(source), 1):
+            if len(known) < _MOST_KEYS and not known.issuperset(game):
+                known.update(game)
+                late.append(game)
+            yield number, [game.get(headings[at], "") for at in wanted]
+
+    columns, numbers = gather(cells(), len(wanted))
+    if late:
+        return _as_table(source, seen + late, chosen, results)
+    by_position = dict(zip(wanted, columns, strict=True))
+    return table_sheet(source.name, header, by_position, numbers, unit="game", typed=False)
+
+
+def _read(source: Input, chosen: dict[str, str], results: bool, fingerprints: bool) -> Sheet:
+    if not (first := list(islice(records := _flat_records(source), 1000))):
+        raise NotGames(f"{source.name} holds no games.")
+    if not any(map(_from_a_site, first)):
+        return _as_table(source, first, chosen, results)
+    games = enumerate(chain(first, records), 1)
+    rows = ((number, _site_row(game, fingerprints)) for number, game in games)
+    columns, numbers = gather(rows, len(_ROLES))
+    return Sheet(source.name, "online", dict(zip(_ROLES, columns, strict=True)), numbers, "game")
 
 
 def read_json(

@@ -27,7 +27,7 @@ from chessrank.data.formats.movetext import (
 from .pgn_scan import Scan, scan_careful, scan_quick
 from .records import Column, Mask, Sheet, choose, constant, encode, stack
 
-# %% ../../../nbs/api/data/formats/pgn.ipynb #eb5e5eff
+# %% ../../../nbs/api/data/formats/pgn.ipynb #0fdada3f
 TAGS = {
     b"white": "white",
     b"black": "black",
@@ -52,6 +52,10 @@ TAGS = {
     b"blackelo": "black_elo",
     b"whitefideid": "white_fide_id",
     b"blackfideid": "black_fide_id",
+    b"whiteid": "white_id",
+    b"blackid": "black_id",
+    b"whiteuscfid": "white_id",
+    b"blackuscfid": "black_id",
     b"timecontrol": "time_control",
     b"whitetimecontrol": "time_control",
     b"variant": "variant",

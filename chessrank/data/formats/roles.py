@@ -15,14 +15,15 @@ from ..fields.results import BLACK_WORDS, WHITE_WORDS
 from ..fields.seats import OF_A_SIDE, PAIRS
 from ..players.names import tidy, unaccented
 
-# %% ../../../nbs/api/data/formats/roles.ipynb #e4325f2f
+# %% ../../../nbs/api/data/formats/roles.ipynb #bcce7511
 _GENERAL = {
     "result": "result results res ergebnis erg resultat resultado risultato uitslag wynik vysledek "
     "eredmeny tulos sonuc результат 结果 結果 gameresult matchresult score outcome winloss wld wdl "
     "рез win",
     "wins": "wins siege victoires victorias",
     "losses": "losses niederlagen defaites derrotas",
-    "draw": "draw draws drawn isdraw tie ties tied remis remise nulle nulles tablas empate empates",
+    "draw": "draw draws drawn isdraw tie ties tied remis remise nulle nulles tablas empate empates "
+    "unentschieden patta remiza ничья stalemate",
     "forfeit": "forfeit forfeited forfait default defaulted walkover noshow unplayed notplayed "
     "kampflos ff",
     "played": "played wasplayed gameplayed completed finished gespielt",
@@ -50,21 +51,24 @@ _GENERAL = {
     "variant": "variant chessvariant rules",
     "fen": "initialfen startfen startingfen",
     "rated": "rated israted",
+    "casual": "casual iscasual friendly unrated",
     "termination": "termination status victorystatus ending endreason reason method",
     "colour": "color colour side farbe couleur playedas playingas whiteblack wb цвет "
-    "playercolor playercolour usercolor",
+    "playercolor playercolour usercolor kleur colore cor kolor barva",
     "colours_known": "coloursknown",
     "player_elo": "myrating myelo yourrating ownrating",
 }
 _SIDES = {
     "player": "player1 p1 playerone playera engine1 home heim spieler1 1 a player name engine user",
     "opponent": "player2 p2 playertwo playerb engine2 away gast spieler2 2 b opponent opp gegner "
-    "adversaire rival oponente avversario tegenstander соперник",
+    "adversaire rival oponente avversario tegenstander соперник przeciwnik souper against gegen "
+    "whodidyouplay",
     "white": WHITE_WORDS.replace("|", " ") + " w",
     "black": BLACK_WORDS.replace("|", " "),
     "winner": "winner won sieger gewinner gewonnen gagnant vainqueur ganador vencedor vincitore "
-    "winnaar победитель wonby winnercolor winnercolour",
-    "loser": "loser lost verlierer verloren perdant perdedor verliezer",
+    "winnaar победитель wonby winnercolor winnercolour gagne gano zwyciezca",
+    "loser": "loser lost verlierer verloren perdant perdedor verliezer perdente przegrany "
+    "проигравший",
 }
 _THINGS = {
     "": "name player playername username user engine spieler joueur jugador nom nombre naam",
@@ -138,8 +142,9 @@ def role_of(heading: str) -> tuple[int, str]:
     vague = role in ("time", "year", "month", "day")  # "Game time" may be its length
     return (0, "") if vague else (rank + _REWORDED * (role != "date"), role)
 
-# %% ../../../nbs/api/data/formats/roles.ipynb #d5813240
+# %% ../../../nbs/api/data/formats/roles.ipynb #36eeccdc
 _TALLIES = [("w", "d", "l"), ("won", "drawn", "lost"), ("win", "draw", "loss"), ("+", "=", "-")]
+_TALLIES += [("10", "1212", "01")]  # 1-0, ½-½ and 0-1
 OUTCOMES = {"result", "winner", "wins", "losses"} | {f"{side}_score" for side in _SIDES}
 _PAIRINGS = {"pairing", "game", "match", "players", "paarung", "begegnung", "partie"}
 _SURNAME = _THINGS["_last"].split()

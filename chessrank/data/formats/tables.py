@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['cell_text', 'needed_columns', 'table_sheet', 'frame_sheet']
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #8f3e76ff
+# %% ../../../nbs/api/data/formats/tables.ipynb #dbcc7706
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -16,14 +16,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..fields.results import Outcome, read_results
-from .contents import SAMPLE_ROWS, VERSUS
+from .contents import SAMPLE_ROWS, VERSUS, holds_dates
 from .headings import CellRows, Header, find_header, no_header
 from .records import Column, Mask, Sheet, choose, encode
 from .roles import sides_of
 from ..games import Ints
 from ..provenance import provenance_of
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #4a5b5cfa
+# %% ../../../nbs/api/data/formats/tables.ipynb #cc25fa24
 def cell_text(value: Any) -> str:
     """A cell of a workbook, a frame or a JSON record, as text."""
     if isinstance(value, str):
@@ -33,7 +33,7 @@ def cell_text(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-_KEPT = {"site", "rated", "draw", "forfeit", "played", "game_id", "white_id", "black_id"}
+_KEPT = {"site", "rated", "casual", "draw", "forfeit", "played", "game_id", "white_id", "black_id"}
 
 
 def _spare(header: Header) -> list[int]:
@@ -73,14 +73,15 @@ def _not_games(sheet: Sheet, cells: Mapping[int, Column], header: Header) -> tup
         other[rows] |= single[rows] | totals | (remark[rows] & ~decided)
     return other, single
 
-# %% ../../../nbs/api/data/formats/tables.ipynb #216c6411
+# %% ../../../nbs/api/data/formats/tables.ipynb #8ca6ce05
 _ROUND = r"(?:round|runde|ronde|ronda|rodada|turno|runda|тур)"
 _SECTION = {
     "round": re.compile(
         rf"(?i)\W*(?:(?:pairing|result)s?\W+(?:of |for )?)?(?:{_ROUND} ?(\d+)|(\d+)\.? ?{_ROUND})"
     ),
     "date": re.compile(
-        rf"(?i)\W*(?:(?:\d+\.? ?)?{_ROUND}.{{0,20}}?)?(?<!\d)(\d{{1,4}}[./-]\d\d?[./-]\d{{2,4}})()"
+        rf"(?i)\W*(?:(?:\d+\.? ?)?{_ROUND}.{{0,20}}?|[a-z]+(?:day|tag),? )?(?<!\d)"
+        r"(?:(\d{1,4}[./-]\d\d?[./-]\d{2,4})|((?:\d\d?\S{0,2} \w+|\w+ \d\d?\w{0,2}),? \d{4})\W*$)"
     ),
 }
 
@@ -90,6 +91,8 @@ def _fill_from_sections(sheet: Sheet, titles: dict[int, str]) -> None:
     for role, pattern in _SECTION.items():
         found = {row: pattern.match(title) for row, title in sorted(titles.items())}
         values = {row: match[1] or match[2] for row, match in found.items() if match}
+        if role == "date":  # "3 Towers 2024" is a name
+            values = {row: it for row, it in values.items() if " " not in it or holds_dates([it])}
         if values and not (role == "date" and sheet.columns.keys() & {"time", "month", "year"}):
             latest = np.searchsorted(list(values), np.arange(len(sheet)), side="right")
             filling = encode(["", *values.values()]).take(latest)

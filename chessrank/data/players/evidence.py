@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MATCH_POINTS', 'MATCH_MONTHS', 'CROWDED_PLAYERS', 'SEVERAL_RATINGS', 'ROOM_POINTS', 'DRIFT_POINTS_A_YEAR',
-           'FAR_POINTS', 'SAME_TIME_MONTHS', 'clash', 'spans', 'Agreement', 'compare_ratings']
+           'APART_POINTS', 'SAME_TIME_MONTHS', 'clash', 'spans', 'Agreement', 'compare_ratings']
 
 # %% ../../../nbs/api/data/players/evidence.ipynb #53c10e84
 from collections import Counter
@@ -89,11 +89,11 @@ def _rating_history(sides: Sides, who: Ints, players: Ints) -> pd.DataFrame:
     table = table[table["rating"].between(*_TELLING) & ~table["rating"].isin(starting)]
     return table.groupby(["who", "month", "rating"]).size().reset_index(name="games")
 
-# %% ../../../nbs/api/data/players/evidence.ipynb #7becb88e
+# %% ../../../nbs/api/data/players/evidence.ipynb #ef44309c
 MATCH_POINTS, MATCH_MONTHS = 25, 12
 CROWDED_PLAYERS, SEVERAL_RATINGS = 200, 4
 ROOM_POINTS, DRIFT_POINTS_A_YEAR = 50, 25  # what one player's ratings usually stay within
-FAR_POINTS, SAME_TIME_MONTHS = 400, 3  # more than lies between a player's several lists
+APART_POINTS, SAME_TIME_MONTHS = 400, 3  # more than lies between a player's several lists
 
 
 class Agreement(NamedTuple):
@@ -134,6 +134,6 @@ def compare_ratings(sides: Sides, who: Ints, one: Ints, other: Ints) -> Agreemen
         suited / np.where(rated > 0, rated, np.nan),
         count(nearby) > 0,
         no_chance & (2 * count(close) > count(nearby)),
-        (count(one_time & (gap > FAR_POINTS)) > 0)
-        & (count(one_time & (gap <= FAR_POINTS)) + suited == 0),
+        (count(one_time & (gap > APART_POINTS)) > 0)
+        & (count(one_time & (gap <= APART_POINTS)) + suited == 0),
     )
