@@ -14,7 +14,8 @@ both_ways = pytest.mark.parametrize("results_only", [False, True], ids=["default
 def test_results_alone_find_the_elite_of_2012_in_kingbase(real_data):
     games = chessrank.load_games(real_data("kingbase/games.csv.gz"))
     shown = games.drop(columns=["white_elo", "black_elo"])
-    table = chessrank.rate(chessrank.make_model().fit(shown)).set_index("player")
+    model = chessrank.make_model().fit(shown)
+    table = chessrank.rate(model).set_index("player")
     sides = pd.concat(
         games[["time", side, f"{side}_elo"]].set_axis(["time", "player", "elo"], axis=1)
         for side in ("white", "black")
@@ -23,6 +24,10 @@ def test_results_alone_find_the_elite_of_2012_in_kingbase(real_data):
     assert (official[table.index[:20]] >= 2720).sum() >= 17
     kasparov = table[table.index.str.startswith("Kasparov, Gar")]
     assert len(kasparov) and kasparov["rank"].isna().all()
+    peaks = {name.split(",")[0] for name in table.peak.nlargest(6).index}
+    assert {"Kasparov", "Carlsen", "Anand", "Kramnik"} <= peaks
+    then = {name.split(",")[0] for name in model.ratings_at("1995-12-31").player[:10]}
+    assert {"Kasparov", "Karpov", "Anand", "Kramnik", "Ivanchuk", "Kamsky"} <= then
 
 
 @both_ways
@@ -43,3 +48,16 @@ def test_more_nodes_make_a_stronger_engine(real_data, results_only):
         assert weaker.low < stronger.high, (weaker.Index, stronger.Index)
     # The upper rungs hardly meet, and each plays its own equals, so results alone barely part them.
     assert spearmanr(ladder.rating, range(len(rungs))).statistic > (0.8 if results_only else 0.95)
+
+
+def test_later_stockfishes_are_stronger_although_the_official_scale_shifts(real_data):
+    table = chessrank.rate(real_data("tcec/games.csv.gz"), constant=True)
+    stockfish = table[table.player.str.match("Stockfish [^D]") & (table.games >= 20)]
+    by_year = stockfish.groupby(stockfish.last_played.dt.year).rating.median()
+    assert by_year[2026] > by_year[2019] + 100 and spearmanr(by_year, by_year.index).statistic > 0.9
+
+
+def test_placeholders_do_not_sink_a_grandmasters_handle(real_data):
+    table = chessrank.rate(real_data("lichess-broadcast/games.csv.gz")).set_index("player")
+    assert abs(table.rating["GMHikaru"] - table.performance["GMHikaru"]) < 150
+    assert table.rating["GMHikaru"] > 2500
