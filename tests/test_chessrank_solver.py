@@ -15,7 +15,8 @@ from chessrank.evaluation.model import ELO_PER_LOGIT
 from chessrank.models.dynamic.forecast.plan import make_plan
 from chessrank.models.dynamic.forecast.prior import OPPONENT_YEARS, SHARED, Settings, make_prior
 from chessrank.models.dynamic.rating import volatility
-from chessrank.models.dynamic.rating.fit import fit_ratings, make_layout
+from chessrank.models.dynamic.rating.fit import fit_ratings
+from chessrank.models.dynamic.rating.layout import make_layout
 from chessrank.models.dynamic.solver import find_mode, variance_of
 from chessrank.models.dynamic.uncertainty import covariance_columns, hessian_noise
 

@@ -39,10 +39,10 @@ def _model_chances(model: Model, players: Sequence[str]) -> Floats:
     chances[white, black] = forecast[CHANCES].to_numpy()
     return chances
 
-# %% ../../nbs/api/events/field.ipynb #d9427b67
+# %% ../../nbs/api/events/field.ipynb #55835cb2
 @dataclass(frozen=True, eq=False)
 class Field:
-    """Players, the chances of a game between any two, and the doubt about their ratings."""
+    """Players, the chances of a game between any two, and the covariance of their ratings."""
 
     players: list[str]
     rating: Floats  # NaN for a newcomer
@@ -88,8 +88,8 @@ class Field:
         density = np.exp(-(cuts**2) / 2).mean(axis=0) / np.sqrt(2 * np.pi)
         luck = np.maximum(density / (expected * (1 - expected)), 1e-3) * ELO_PER_LOGIT
         own = np.diag(self.covariance)
-        doubt = np.maximum(own[:, None] + own - 2 * self.covariance, 0)
-        return np.array([luck, *cuts * np.sqrt(doubt + luck**2)])
+        variance = np.maximum(own[:, None] + own - 2 * self.covariance, 0)
+        return np.array([luck, *cuts * np.sqrt(variance + luck**2)])
 
     def errors(self, simulations: int, rng: np.random.Generator) -> Floats:
         """True strength less rating: one row a player, one column a simulated tournament."""

@@ -68,13 +68,13 @@ def run_stephenson(
             opponents[p, 0] = opponents[p, 1] = 0.0
     return played
 
-# %% ../../../nbs/api/models/classical/stephenson.ipynb #031968ca
+# %% ../../../nbs/api/models/classical/stephenson.ipynb #86420b05
 @dataclass(eq=False, kw_only=True)
 class Stephenson(TunedModel):
     """Stephenson's extension of Glicko. A setting left at None is tuned."""
 
     deviation: float | None = None  # a newcomer's, in rating points
-    drift: float | None = None  # Glicko's c: the doubt that a month adds, in rating points
+    drift: float | None = None  # Glicko's c: the deviation that a month adds, in rating points
     game_deviation: float | None = None
     bonus: float | None = None
     pull: float | None = None

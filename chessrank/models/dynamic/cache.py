@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['revision', 'pack_ratings', 'unpack_ratings', 'pack_forecaster', 'unpack_forecaster']
 
-# %% ../../../nbs/api/models/dynamic/cache.ipynb #852f9b79
+# %% ../../../nbs/api/models/dynamic/cache.ipynb #c1fbbfa5
 import hashlib
 from functools import cache
 from pathlib import Path
@@ -21,7 +21,8 @@ from .forecast.prior import Settings
 from .forecast.stacking import SecondStage
 from .forecast.terms import Terms
 from .forecast.walk import Progress
-from .rating.fit import Layout, Learned, RatingFit, fit_with
+from .rating.fit import Learned, RatingFit, fit_with
+from .rating.layout import Layout
 from .rating.volatility import RatingSettings
 
 # %% ../../../nbs/api/models/dynamic/cache.ipynb #465fbdb4

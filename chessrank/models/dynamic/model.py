@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PARTS', 'Fits', 'ChessRank']
 
-# %% ../../../nbs/api/models/dynamic/model.ipynb #5ecf25f8
+# %% ../../../nbs/api/models/dynamic/model.ipynb #2195103a
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -28,7 +28,8 @@ from chessrank.models.dynamic.cache import (
 from .forecast.forecaster import Forecaster, fit_forecaster
 from .forecast.plan import Plan, make_plan
 from .forecast.prior import Settings
-from .rating.fit import Layout, fit_ratings, make_layout
+from .rating.fit import fit_ratings
+from .rating.layout import Layout, make_layout
 from .rating.listing import Listing, contradicted
 from .rating.volatility import RatingSettings
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CLASH_POINTS', 'CLASH_DEVIATIONS', 'scale_zero', 'contradicted', 'Listing']
 
-# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #2597dea1
+# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #89adab07
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,7 +19,8 @@ from ....data.pool import Pool
 from ....evaluation.model import CENTRE, ELO_PER_LOGIT
 from ....evaluation.splits import describe_span
 from .errors import RatingErrors
-from .fit import Layout, RatingFit, official_variance
+from .fit import RatingFit, official_variance
+from .layout import Layout
 from .levels import first_games, founding_games
 from .readings import last_of_each, new_values
 from ..timeline import DAYS_PER_YEAR
