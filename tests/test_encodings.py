@@ -103,5 +103,6 @@ def test_a_central_european_sheet_is_told_what_to_give(read):
 def test_another_encoding_past_the_evidence_is_named(read, monkeypatch):
     monkeypatch.setattr(files, "EVIDENCE_BYTES", 1000)
     mixed = as_pgn("Hübner", "Bo").encode() * 50 + as_pgn("Réti", "Bo").encode("cp1252")
+    assert not read(as_pgn("R\ufffdti", "Bo").encode()).notes
     assert "Try --encoding cp1252" in read(mixed).notes[0]
     assert set(read(mixed, encoding="cp1252").games.white) == {"Hübner", "Réti"}

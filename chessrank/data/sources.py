@@ -121,7 +121,7 @@ class Origin:
                     f"{use.resembles.replace('_', ' ')}. To read it, give --columns {fix}."
                 )
 
-# %% ../../nbs/api/data/sources.ipynb #564d939a
+# %% ../../nbs/api/data/sources.ipynb #3587d5f6
 @dataclass
 class Gathered:
     """All the games of a source, parsed, and what is known about where they came from."""
@@ -157,10 +157,6 @@ class Gathered:
         self.origins.append(origin)
         self.extras.append(sheet.extras)
         self.notes += [*sheet.notes, *origin.notes()]
-        if any(rows.text[side].matches("\ufffd").any() for side in ("white", "black")):
-            self.notes.append(
-                f"{sheet.name}: some letters of names could not be read. Try --encoding cp1252."
-            )
 
     def joined(self) -> Rows:
         """The games of all sheets, which are then forgotten to free their memory."""

@@ -63,7 +63,7 @@ def format_of(source: Input) -> str:
         raise NotGames(f"{source.name} has moves but no PGN tags, so the players are not known.")
     return "table" if kind == "pgn" and in_a_cell else kind
 
-# %% ../../../nbs/api/data/formats/detect.ipynb #61e0f655
+# %% ../../../nbs/api/data/formats/detect.ipynb #68afaadd
 def read_sheets(
     source: Input, options: ReadOptions, results: bool = True, fingerprints: bool = False
 ) -> list[Sheet]:
@@ -85,4 +85,8 @@ def read_sheets(
         case _:
             sheets = read_delimited(source, chosen, results)
     sheets[0].encoding = None if source.codec.startswith("utf") else source.codec
+    if source.stray_bytes:
+        sheets[0].notes.append(
+            f"{source.name} is not all UTF-8, so names may lack letters. Try --encoding cp1252."
+        )
     return sheets

@@ -6,7 +6,7 @@
 __all__ = ['BLOCK_BYTES', 'MAX_LINE_BYTES', 'MAX_NESTING', 'MAX_EXPANSION', 'FREE_EXPANSION_BYTES', 'ENCODINGS', 'EVIDENCE_BYTES',
            'Input', 'seekable', 'unpack', 'files_in', 'open_path', 'text_blocks', 'text_start', 'text_lines']
 
-# %% ../../../nbs/api/data/formats/files.ipynb #fd9f1ac5
+# %% ../../../nbs/api/data/formats/files.ipynb #4e8f0ca8
 import bz2
 import codecs
 import io
@@ -19,7 +19,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import Path
@@ -67,7 +67,7 @@ def _encoding_of(chunks: Iterator[bytes]) -> str:
             detector.feed(chunk)
     return detector.close()["encoding"] or "utf-8"
 
-# %% ../../../nbs/api/data/formats/files.ipynb #bf2fece0
+# %% ../../../nbs/api/data/formats/files.ipynb #3f695708
 @dataclass(frozen=True)
 class Input:
     """One stream of bytes: a file, or something packed in one."""
@@ -77,6 +77,7 @@ class Input:
     limit: int
     found: bool = False  # in a folder or an archive, rather than named by the user
     encoding: str | None = None
+    stray_bytes: set[int] = field(default_factory=set, init=False)  # met, and not of its encoding
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -228,13 +229,17 @@ def _whole_lines(source: Input, chunks: Iterator[bytes]) -> Iterator[bytes]:
     if last := b"".join(held):
         yield last
 
-# %% ../../../nbs/api/data/formats/files.ipynb #0e91f297
-def _sound(block: bytes) -> bytes:
+# %% ../../../nbs/api/data/formats/files.ipynb #f68fc098
+def _sound(source: Input, block: bytes) -> bytes:
     """The block as valid UTF-8 without byte-order marks."""
     if block.isascii():
         return block
-    text = block.decode(errors="replace")
-    return text.replace("\ufeff", "").encode() if "\ufeff" in text or "\ufffd" in text else block
+    try:
+        text = block.decode()
+    except UnicodeDecodeError as error:
+        source.stray_bytes.add(block[error.start])
+        block = (text := block.decode(errors="replace")).encode()
+    return block.replace(codecs.BOM_UTF8, b"") if "\ufeff" in text else block
 
 
 def text_blocks(source: Input) -> Iterator[bytes]:
@@ -243,7 +248,7 @@ def text_blocks(source: Input) -> Iterator[bytes]:
     if not source.codec.startswith("utf-8"):
         chunks = map(str.encode, codecs.iterdecode(chunks, source.codec, "replace"))
     try:
-        yield from map(_sound, _whole_lines(source, chunks))
+        yield from (_sound(source, block) for block in _whole_lines(source, chunks))
     except UnicodeError as error:  # such as utf-16 for a file that needs utf-16-le
         raise InputError(f"{source.name} is not in {source.codec}: {error}.") from None
 
