@@ -9,6 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+import chessrank
 from chessrank.data.errors import InputError
 from chessrank.data.fields.parsing import parse
 from chessrank.data.formats.roles import ROLES
@@ -462,3 +463,11 @@ def test_casual_games_in_a_table(read, column):
 def test_an_id_that_two_different_rows_share_is_named(read):
     sheet = "Game ID,White,Black,Result / g1,Ann,Bo,1-0 / g2,Ann,Cy,1-0 / g1,Ann,Bo,0-1"
     assert "--columns 'game_id=Game ID'" in read(sheet).notes[0]
+
+
+def test_games_under_unknown_headings_are_not_overwritten(tmp_path):
+    (out := tmp_path / "old.csv").write_text(sheet := "Erster,Zweiter,Wie\nAnn,Bo,1-0\n")
+    games = pd.DataFrame({"white": ["Cy"], "black": ["Di"], "result": ["1-0"]})
+    with pytest.raises(InputError, match="holds games"):
+        chessrank.rate(games, model="elo", out=out)
+    assert out.read_text() == sheet

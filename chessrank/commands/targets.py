@@ -24,7 +24,7 @@ from ..models.registry import DEFAULT_MODEL
 from ..models.store import is_saved_fit
 from ..reporting.output import check_table_target
 
-# %% ../../nbs/api/commands/targets.ipynb #62f1f1fd
+# %% ../../nbs/api/commands/targets.ipynb #c9b007b9
 OUR_COLUMNS = {"rank_best", "expected_score", "p_win", "deviance", "own_games", "rating_change"}
 _HEADERS: dict[str, Callable[[Path], pd.DataFrame]] = {
     ".csv": partial(pd.read_csv, nrows=1),
@@ -49,10 +49,8 @@ def _holds(path: Path, options: ReadOptions, results: bool) -> bool | None:
         return any(
             len(part.numbers["outcome"]) for part in gather_source(path, options, results).parts
         )
-    except NotGames:
-        return False
-    except InputError:
-        return None
+    except InputError as error:
+        return False if type(error) is NotGames else None
 
 # %% ../../nbs/api/commands/targets.ipynb #cdbe63f4
 def check_out(path: str | Path | None, inputs: Inputs) -> None:

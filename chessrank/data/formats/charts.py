@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_CHART_ROWS', 'MAX_GRID', 'MAX_WIDTH', 'ENTRIES_PER_SLIP', 'read_crosstables']
 
-# %% ../../../nbs/api/data/formats/charts.ipynb #59958359
+# %% ../../../nbs/api/data/formats/charts.ipynb #a01c61e1
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations, islice, pairwise, zip_longest
@@ -16,7 +16,7 @@ from ..errors import InputError
 from .chart_cells import read_entries, read_marks
 from .crosstable import OPPOSITE, Entrant, Entry, chart_sheet, disagreements
 from .headings import HEADER_ROWS, named_columns
-from .records import ColumnUse, NotGames, Sheet, shown
+from .records import ColumnUse, Sheet, UnreadGames, shown
 from .roles import role_of
 from ..players.names import TITLES, tidy
 
@@ -224,7 +224,7 @@ def _grid(headings: list[str], players: list[_Player], names: int) -> Iterator[_
         ):
             yield _Chart(_row_has_white(marks, size), columns, False)
 
-# %% ../../../nbs/api/data/formats/charts.ipynb #097c2d6c
+# %% ../../../nbs/api/data/formats/charts.ipynb #7891a31a
 def _misfit(entrants: dict[int, Entrant]) -> float:
     """The share of entries whose opponent's row does not tell the same game."""
     fits = [
@@ -253,7 +253,7 @@ def _section_sheet(name: str, section: _Section) -> Sheet | None:
     misfit, entrants, chart = min(tried, key=lambda attempt: attempt[0])
     if misfit > 1 / ENTRIES_PER_SLIP:
         number, _ = next(disagreements(entrants), (next(iter(entrants)), 0))
-        raise NotGames(
+        raise UnreadGames(
             f"{name}, line {entrants[number].line}: this crosstable's results and opponents' "
             "numbers do not match its rows. Export it complete and with the starting numbers, or "
             "as TRF, PGN or a list of pairings."

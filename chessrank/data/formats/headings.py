@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['HEADER_ROWS', 'MAX_HEADINGS', 'CellRows', 'column_choices', 'named_columns', 'Header', 'find_header', 'no_header']
 
-# %% ../../../nbs/api/data/formats/headings.ipynb #f1a0b9c1
+# %% ../../../nbs/api/data/formats/headings.ipynb #68ba07d3
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ from chessrank.data.formats.contents import (
     holds_results,
     look_inside,
 )
-from .records import ColumnUse, NotGames, shown
+from .records import ColumnUse, NotGames, UnreadGames, shown
 from chessrank.data.formats.roles import (
     OUTCOMES,
     ROLES,
@@ -169,7 +169,7 @@ def find_header(
             return header
     return None
 
-# %% ../../../nbs/api/data/formats/headings.ipynb #2ffc7ad2
+# %% ../../../nbs/api/data/formats/headings.ipynb #91d944f9
 def _likeliest_header(rows: CellRows) -> int:
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     known = [len({role_of(cell)[1] for cell in row[:200]} - {""}) for row in rows]
@@ -236,7 +236,7 @@ def no_header(name: str, rows: CellRows, chosen: dict[str, str]) -> NotGames:
             "(player and opponent for white and black, where colours are not known)"
             + (". For a crosstable, name only player=COLUMN" * ("COLUMN" in option))
         )
-    return NotGames(
+    return (UnreadGames if _guess(rows[at:]) else NotGames)(
         f"{name}, line {at + 1}: found {cause}; the line has {seen}. "
         f"If this is a list of games, {fix}."
     )
