@@ -34,18 +34,15 @@ def read(tmp_path):
         ("utf-8", "Šolak, Žiga", "丁立人"),
         ("utf-8-sig", "Šolak, Žiga", "丁立人"),
         ("utf-16", "Šolak, Žiga", "丁立人"),
-        pytest.param(
-            *("cp1252", "Bonadè Massimo", "Bo"),
-            marks=pytest.mark.xfail(reason="chardet takes this lone letter for a Cyrillic one"),
-        ),
+        ("cp1252", "Bonadè Massimo", "Bo"),
         ("cp1252", "O’Kelly, Zoë", "Bo"),
         ("cp1252", "José Peña", "Tomáš Oral"),
         ("cp1252", "Jóhann Þórðarson", "Bjørn Sæther"),
         ("cp1252", "Ève Lebœuf", "Niccolò Corrà"),
         ("cp1252", "Gonçalves, João", "Muñoz, Iñaki"),
         ("cp1252", "Lefèvre, Hélène", "Søren Ødegård"),
-        ("utf-16-le", "Ann", "Bo"),
-        ("utf-32", "Müller", "Bo"),
+        ("cp1250", "Jiří Dvořák", "Tomáš Černý"),
+        ("cp1250", "Wojtaszek, Radosław", "Paweł Żak"),
         ("cp1251", "Карпов, Анатолий", "Bo"),
         ("cp1254", "Barış Işık", "Oğuz Şahin"),
     ],
@@ -94,15 +91,13 @@ def test_a_wrong_option_is_refused(read):
         read(as_csv("Müller", "Bo").encode("utf-16-le"), encoding="utf-16")
 
 
-def test_a_central_european_sheet_is_told_what_to_give(read):
-    sheet = as_csv("Jiří Dvořák", "Paweł Żak").encode("cp1250")
-    assert "--encoding: cp1250 for Central Europe" in read(sheet).notes[0]
-    assert read(sheet, encoding="cp1250").games.black[0] == "Paweł Żak"
+def test_utf_16_without_a_mark_is_told_what_to_give(read):
+    with pytest.raises(InputError, match="--encoding, such as utf-16-le"):
+        read(as_csv("Müller", "Bo").encode("utf-16-le"))
 
 
-def test_another_encoding_past_the_evidence_is_named(read, monkeypatch):
-    monkeypatch.setattr(files, "EVIDENCE_BYTES", 1000)
-    mixed = as_pgn("Hübner", "Bo").encode() * 50 + as_pgn("Réti", "Bo").encode("cp1252")
+def test_another_encoding_in_a_marked_file_is_named(read):
+    mixed = as_pgn("Hübner", "Bo").encode("utf-8-sig") * 50 + as_pgn("Réti", "Bo").encode("cp1252")
     assert not read(as_pgn("R\ufffdti", "Bo").encode()).notes
     assert "Try --encoding cp1252" in read(mixed).notes[0]
     assert set(read(mixed, encoding="cp1252").games.white) == {"Hübner", "Réti"}

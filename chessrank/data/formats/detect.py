@@ -19,7 +19,7 @@ from .web import read_page
 from .workbooks import read_parquet, read_workbook
 from ..options import ReadOptions
 
-# %% ../../../nbs/api/data/formats/detect.ipynb #20317f40
+# %% ../../../nbs/api/data/formats/detect.ipynb #404bd186
 _EXPORT = "Export the games as PGN, TRF or a table."
 _NOT_READ = {
     rb"%PDF": f"a PDF. {_EXPORT}",
@@ -52,7 +52,10 @@ def format_of(source: Input) -> str:
     if not start.strip():
         raise NotGames(f"{source.name} is empty.")
     if 20 * len(re.findall(r"[\x00-\x08\x0e-\x19]", start)) > len(start):
-        raise NotGames(f"{source.name} is neither text nor a format that chessrank reads.")
+        raise NotGames(
+            f"{source.name} is neither text nor a format that chessrank reads. For UTF-16 "
+            "without a byte-order mark, or UTF-32, give --encoding, such as utf-16-le."
+        )
     kind = next((name for name, form in _TEXT_FORMATS.items() if re.search(form, start)), "table")
     in_a_cell = re.match(r"(?i)[^\r\n\[{%;]*\bblack[^\r\n]*[,\t]", start[:2000])
     if (
