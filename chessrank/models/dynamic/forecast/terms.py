@@ -61,7 +61,7 @@ STRENGTH_TERMS = [
     ),
 ]
 
-# %% ../../../../nbs/api/models/dynamic/forecast/terms.ipynb #e4c8383a
+# %% ../../../../nbs/api/models/dynamic/forecast/terms.ipynb #fa2e42df
 STRENGTH_TERMS += _needing(
     "pairings",
     Term("later_opponents", "How much stronger the coming opponents are"),
@@ -74,7 +74,6 @@ STRENGTH_TERMS += _needing(
         "shrinkage * month_opponents",
     ),
     Term("month_games", "This month's games, as a logarithm"),
-    Term("month_more_games", "The same, less the opponents'"),
     Term("month_busier", "How much more active this month's opponents are"),
 )
 
