@@ -11,14 +11,15 @@ The summary goes to benchmarks/results, and nbs/guides/accuracy.ipynb shows it w
 import argparse
 import gc
 import json
+import os
 import sys
-import time
 from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
 from contests import CONTESTS
-from peers import PEERS, tuned
+from curves import CurveModel, PublishedRatings
+from peers import PEERS, Peer, tuned
 
 from chessrank.data.atomic import atomic_output
 from chessrank.evaluation.backtest import describe_folds
@@ -31,18 +32,25 @@ from chessrank.models.registry import make_model
 
 CACHE, RESULTS = Path(__file__).parent / ".cache", Path(__file__).parent / "results"
 BASELINES = ["elo", "fide", "bradley-terry", "elopp", "glicko2", "stephenson"]
-CONTESTANTS = ["constant", *BASELINES, *OFFICIAL, *PEERS, "chessrank"]
+RATINGS = "chessrank-ratings"
+CONTESTANTS = ["chessrank", RATINGS, "constant", *BASELINES, *OFFICIAL, *PEERS]
 SLOW_PEERS = ["kickscore", "trueskillthroughtime"]
-READ_RATINGS = ["fide", "chessrank", *OFFICIAL]  # the others forecast the same with or without
+READ_RATINGS = ["chessrank", RATINGS, "fide", *OFFICIAL]  # the others forecast the same without
+READ_NAMES = ["chessrank"]  # the others forecast the same under any names
 
-# The other peers start from whr's best spread and drift, times these factors. A probit model with
-# draws counts a game as more evidence than whr does, so it matches whr with a narrower prior.
-# openskill has no smoothing and a clock of games, and wants far more drift.
-FROM_WHR = {
-    "openskill": (1.0, 3.0),
-    "kickscore": (0.75, 0.75),
-    "trueskillthroughtime": (0.75, 0.75),
+# Where a search starts, as spread and drift: the best of an earlier search on the same
+# validation games, without a newcomer's offset. kaggle2010-wide has none, because it scores the
+# games that kaggle2010 validates on; each of its cuts starts from the best of the cut before.
+STARTS = {
+    "kaggle2010": {"whr": (144, 54), "openskill": (144, 297)},
+    "kingbase": {"whr": (110, 46), "openskill": (147, 85)},
+    "kingbase-top": {"whr": (125, 32), "openskill": (199, 36)},
+    "lichess-broadcast": {"whr": (240, 46), "openskill": (186, 436)},
+    "tcec": {"whr": (423, 350), "openskill": (423, 1914)},
 }
+# The slow peers start from whr's best, times this. A probit model with draws counts a game as more
+# evidence than whr does, so it matches whr with a narrower prior.
+FROM_WHR = 0.75
 
 
 def cached_games(contest: str) -> pd.DataFrame:
@@ -63,43 +71,59 @@ def entries(contest: str, folds: list[Fold]) -> list[tuple[str, str]]:
 
 
 def entry_path(contest: str, name: str, evidence: str) -> Path:
+    if name not in READ_NAMES:
+        contest = CONTESTS[contest].renames or contest
     return CACHE / contest / f"{name}.{evidence}.parquet"
 
 
-def peer_to_tune(contest: str, name: str):
-    if name not in FROM_WHR:
-        return PEERS[name]()
-    if not (path := entry_path(contest, "whr", "results")).exists():
-        raise SystemExit(f"{name} starts from whr's settings: run whr on {contest} first.")
-    best, (spread, drift) = pd.read_parquet(path).attrs["settings"][0], FROM_WHR[name]
-    return PEERS[name](spread=spread * best["spread"], drift=drift * best["drift"])
+def peer_to_tune(contest: str, name: str) -> Peer:
+    """A peer with the settings that its search starts from."""
+    if name in SLOW_PEERS:
+        if not (path := entry_path(contest, "whr", "results")).exists():
+            raise SystemExit(f"{name} starts from whr's settings: run whr on {contest} first.")
+        best = pd.read_parquet(path).attrs["settings"][0]
+        return PEERS[name](spread=FROM_WHR * best["spread"], drift=FROM_WHR * best["drift"])
+    if start := STARTS.get(CONTESTS[contest].renames or contest):
+        return PEERS[name](spread=start[name][0], drift=start[name][1])
+    return PEERS[name]()
+
+
+def cpu_seconds() -> float:
+    """Of this process and of those that it has run."""
+    return sum(os.times()[:4])
 
 
 def run_entry(
     contest: str, folds: list[Fold], name: str, evidence: str, budget: int | None
 ) -> pd.DataFrame:
     """One contestant's forecasts for every fold, with its settings and time in `attrs`."""
-    rules, parts, settings, trials, start = CONTESTS[contest], [], [], [], time.process_time()
+    rules, parts, settings, trials, start = CONTESTS[contest], [], [], [], cpu_seconds()
     for fold in folds:
         hidden = ["white_elo", "black_elo"] if evidence == "results" else []
         train, test = (games.drop(columns=hidden, errors="ignore") for games in fold)
         if name in OFFICIAL:
             model = clone(OFFICIAL[name])
-        elif name not in PEERS:
-            model = make_model(name, **({"metric": "deviance"} if name in BASELINES else {}))
-        elif rules.retune_peers or not parts:
+        elif name not in (RATINGS, *PEERS):
+            model = make_model(name)
+        elif rules.retune_curves or not parts:
             validation = holdout(train, rules.months)
-            model, trials = tuned(peer_to_tune(contest, name), validation, budget)
+            if name == RATINGS:
+                listed = PublishedRatings().fit(validation.train)
+                model = PublishedRatings(curve=listed.best_curve(validation.test)[1])
+            else:
+                first = model if parts else peer_to_tune(contest, name)
+                model, trials = tuned(first, validation, budget or rules.trials.get(name))
         parts.append(forecast_games(model, train, test)[[*CHANCES, "expected_score", "seen"]])
-        if name in PEERS:
-            settings.append({"spread": model.spread, "drift": model.drift} | model.curve._asdict())
+        if isinstance(model, CurveModel):
+            own = {"spread": model.spread, "drift": model.drift} if isinstance(model, Peer) else {}
+            settings.append(own | model.curve._asdict())
         elif name in BASELINES:
             settings.append(model.settings_)
     forecasts = pd.concat(parts, ignore_index=True)
     forecasts.attrs = {
         "settings": settings,
         "trials": trials,
-        "seconds": time.process_time() - start,
+        "seconds": cpu_seconds() - start,
         "version": version(name if name in PEERS else "chessrank"),
     }
     return forecasts
@@ -129,6 +153,7 @@ def summarise(contest: str, folds: list[Fold]) -> tuple[pd.DataFrame, dict]:
             f"{name}.{evidence}": {
                 "version": forecasts.attrs["version"],
                 "cpu_seconds": round(forecasts.attrs["seconds"], 1),
+                "trials": len(forecasts.attrs["trials"]),
                 "settings_at_last_cut": {
                     key: float(f"{value:.4g}")
                     for settings in forecasts.attrs["settings"][-1:]

@@ -1,8 +1,8 @@
 """The games on which accuracy is compared, and how each set is cut."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -32,6 +32,13 @@ def kingbase_top() -> pd.DataFrame:
     return games[(games["time"] >= "2009") & strong]
 
 
+def numbered(games: pd.DataFrame) -> pd.DataFrame:
+    """The games with a number for each name, in the same order, so that none shows a family."""
+    names = sorted({*games["white"], *games["black"]})
+    numbers = {name: f"{number:06d}" for number, name in enumerate(names)}
+    return games.assign(white=games["white"].map(numbers), black=games["black"].map(numbers))
+
+
 @dataclass(frozen=True)
 class Contest:
     """Some games, whose last `folds` windows of so many `months` are scored."""
@@ -41,16 +48,28 @@ class Contest:
     folds: int
     months: int
     slow_peers: bool = True  # whether kickscore and TrueSkill Through Time can afford it
-    retune_peers: bool = False  # at every cut, and not only before the first
+    retune_curves: bool = False  # and the peers' settings: at every cut, not only before the first
+    trials: Mapping[str, int] = field(default_factory=dict)  # where a peer cannot afford its usual
+    renames: str | None = None  # the set that has these games under other names
 
 
 CONTESTS = {
     "kaggle2010": Contest("Kaggle 2010, giant component", kaggle, 1, 2),
     "kaggle2010-wide": Contest(
-        "The same, wider test", kaggle, 5, 2, slow_peers=False, retune_peers=True
+        "The same, wider test", kaggle, 5, 2, slow_peers=False, retune_curves=True
     ),
-    "kingbase": Contest("KingBase from 2000, games with a month", kingbase, 3, 2, slow_peers=False),
+    "kingbase": Contest(
+        "KingBase from 2000, games with a month",
+        kingbase,
+        3,
+        2,
+        slow_peers=False,
+        trials={"whr": 7, "openskill": 7},
+    ),
     "kingbase-top": Contest("The same from 2009, both players 2500 or more", kingbase_top, 1, 6),
     "lichess-broadcast": Contest("Lichess broadcasts", lambda: _file("lichess-broadcast"), 1, 2),
     "tcec": Contest("TCEC, standard chess", lambda: _file("tcec"), 3, 6),
+    "tcec-unnamed": Contest(
+        "The same, with numbers for names", lambda: numbered(_file("tcec")), 3, 6, renames="tcec"
+    ),
 }

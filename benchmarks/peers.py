@@ -6,37 +6,30 @@ and variance. `tuned` chooses those settings, and the curve from ratings to fore
 validation games.
 """
 
+import json
+import os
+import shutil
+import subprocess
+import sys
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+from curves import CurveModel
 from scipy.optimize import minimize
-from scipy.special import expit, logit, ndtri
+from scipy.special import logit, ndtri
 
 from chessrank.data.games import Floats, days
 from chessrank.data.pool import Pool
-from chessrank.evaluation.draws import fit_drawishness, split_score
-from chessrank.evaluation.metrics import deviances
-from chessrank.evaluation.model import CENTRE, ELO_PER_LOGIT, Model
+from chessrank.evaluation.model import CENTRE, ELO_PER_LOGIT
 from chessrank.evaluation.protocol import clone
 from chessrank.evaluation.splits import Fold
 
 YEAR = 365.25
 WHITE = "\0white"  # an extra member of White's team, whose skill is the first-move advantage
-
-
-class Curve(NamedTuple):
-    """From a rating gap and its variance, in log odds, to a forecast."""
-
-    scale: float = 1.0
-    advantage: float = 0.2
-    doubt: float = 0.3
-    drawishness: float = 1.0
-
-    def expected(self, gap: Floats, variance: Floats) -> Floats:
-        return expit((self.scale * gap + self.advantage) / np.sqrt(1 + self.doubt * variance))
 
 
 def white_advantage(pool: Pool) -> float:
@@ -55,13 +48,12 @@ def probit_unit(pool: Pool) -> float:
 
 
 @dataclass(eq=False, kw_only=True)
-class Peer(Model):
+class Peer(CurveModel):
     """Another package's ratings."""
 
     spread: float = 150.0  # a newcomer's deviation, in rating points
     drift: float = 50.0  # how far strength wanders in a year, in rating points
     iterations: int = 1
-    curve: Curve = Curve()
 
     package: ClassVar[str]
     trials: ClassVar[int] = 12  # validation fits that tuning spends by default
@@ -82,14 +74,10 @@ class Peer(Model):
             np.fmax.at(self.last_day_, side, pool.days)
 
     def gaps(self, pairings: pd.DataFrame) -> tuple[Floats, Floats]:
-        """Each pairing's rating gap and its variance."""
         sides = np.array([self._codes(pairings["white"]), self._codes(pairings["black"])])
         idle = np.fmax(days(pairings["time"]) - self.last_day_[sides], 0) / YEAR
         variance = self.variance_[sides] + self.ages * idle * (self.drift / ELO_PER_LOGIT) ** 2
         return self.mean_[sides[0]] - self.mean_[sides[1]], variance.sum(axis=0)
-
-    def _chances(self, pairings: pd.DataFrame) -> Floats:
-        return split_score(self.curve.expected(*self.gaps(pairings)), self.curve.drawishness)
 
     def _ratings(self) -> pd.DataFrame:
         rating, deviation = self.mean_[:-1], np.sqrt(self.variance_[:-1])
@@ -133,7 +121,7 @@ class Kickscore(Peer):
     iterations: int = 25
 
     package = "kickscore"
-    trials = 1
+    trials = 8
 
     def _rate(self, pool: Pool, spread: float, drift: float) -> Floats:
         import kickscore
@@ -161,40 +149,37 @@ class ThroughTime(Peer):
     iterations: int = 7
 
     package = "trueskillthroughtime"
-    trials = 1
+    trials = 8
 
     def _rate(self, pool: Pool, spread: float, drift: float) -> Floats:
         import trueskillthroughtime as ttt
 
         unit = probit_unit(pool)
-        teams, results, times = zip(
-            *(([[w, WHITE], [b]], [s, 1 - s], day) for w, b, s, day in rows(pool)), strict=True
+        settings = {
+            "sigma": spread / unit,
+            "beta": 0.5**0.5,
+            "gamma": drift / unit / YEAR**0.5,
+            "p_draw": min(1.08 * draw_share(pool), 0.99),
+        }
+        skills = subprocess.check_output(
+            [shutil.which("pypy3") or sys.executable, Path(__file__).with_name("through_time.py")],
+            input=json.dumps([list(rows(pool)), self.iterations, settings]).encode(),
+            env=os.environ | {"PYTHONPATH": str(Path(ttt.__file__).parents[1])},
         )
-        history = ttt.History(
-            teams,
-            results,
-            times,
-            priors={WHITE: ttt.Player(ttt.Gaussian(0.0, 1.0), beta=0.0, gamma=0.0)},
-            sigma=spread / unit,
-            beta=0.5**0.5,
-            gamma=drift / unit / YEAR**0.5,
-            p_draw=min(1.08 * draw_share(pool), 0.99),
-        )
-        history.convergence(epsilon=1e-3, iterations=self.iterations, verbose=False)
-        curves = history.learning_curves()
-        latest = [curves[p][-1][1] for p in range(len(pool.players))]
-        return np.array([(skill.mu * unit, (skill.sigma * unit) ** 2) for skill in latest])
+        return (np.array(json.loads(skills)) * unit) ** [1, 2]
 
 
 @dataclass(eq=False, kw_only=True)
 class OpenSkill(Peer):
     """openskill's Plackett-Luce model, with White's mean raised for the length of each game.
 
-    It knows no time, so `drift` is spread over fifty games.
+    It knows no time, so `drift` is spread over fifty games. It has no smoothing, and wants more.
     """
 
+    drift: float = 150.0
+
     package = "openskill"
-    trials = 7
+    trials = 10
     ages = False
 
     def _rate(self, pool: Pool, spread: float, drift: float) -> Floats:
@@ -213,19 +198,6 @@ class OpenSkill(Peer):
 PEERS = {peer.package: peer for peer in (Whr, OpenSkill, Kickscore, ThroughTime)}
 
 
-def best_curve(fitted: Peer, games: pd.DataFrame) -> tuple[float, Curve]:
-    """The lowest deviance that any curve gives a fitted peer on `games`, and that curve."""
-    gaps, score = fitted.gaps(games), games["score"].to_numpy()
-    best = minimize(
-        lambda x: deviances(Curve(*x).expected(*gaps), score).sum(),
-        Curve()[:3],
-        bounds=[(0, 10), (-5, 5), (0, 5)],
-    )
-    curve = Curve(*best.x.tolist())
-    drawishness = fit_drawishness(curve.expected(*gaps), score)
-    return best.fun / len(score), curve._replace(drawishness=drawishness)
-
-
 def tuned(
     peer: Peer, validation: Fold, budget: int | None = None
 ) -> tuple[Peer, list[dict[str, float]]]:
@@ -240,7 +212,7 @@ def tuned(
         spread, drift = (np.exp(shift) * [peer.spread, peer.drift]).tolist()
         iterations = peer.trial_iterations or peer.iterations
         trial = clone(peer, spread=spread, drift=drift, iterations=iterations)
-        deviance, curve = best_curve(trial.fit(validation.train), validation.test)
+        deviance, curve = trial.fit(validation.train).best_curve(validation.test)
         trials.append({"spread": spread, "drift": drift, "deviance": deviance})
         candidates.append(clone(peer, spread=spread, drift=drift, curve=curve))
         return deviance
