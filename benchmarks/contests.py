@@ -64,7 +64,7 @@ CONTESTS = {
         3,
         2,
         slow_peers=False,
-        trials={"whr": 7, "openskill": 7},
+        trials={"whr": 1, "openskill": 6},
     ),
     "kingbase-top": Contest("The same from 2009, both players 2500 or more", kingbase_top, 1, 6),
     "lichess-broadcast": Contest("Lichess broadcasts", lambda: _file("lichess-broadcast"), 1, 2),
