@@ -38,19 +38,19 @@ SLOW_PEERS = ["kickscore", "trueskillthroughtime"]
 READ_RATINGS = ["chessrank", RATINGS, "fide", *OFFICIAL]  # the others forecast the same without
 READ_NAMES = ["chessrank"]  # the others forecast the same under any names
 
-# Where a search starts, as spread and drift: the best of an earlier search on the same
-# validation games, without a newcomer's offset. kaggle2010-wide has none, because it scores the
+# Where a search starts, as spread and drift: the settings of release a936adc, chosen on the same
+# validation games without a newcomer's offset. kaggle2010-wide has none, because it scores the
 # games that kaggle2010 validates on; each of its cuts starts from the best of the cut before.
 STARTS = {
     "kaggle2010": {"whr": (144, 54), "openskill": (144, 297)},
     "kingbase": {"whr": (110, 46), "openskill": (147, 85)},
     "kingbase-top": {"whr": (125, 32), "openskill": (199, 36)},
     "lichess-broadcast": {"whr": (240, 46), "openskill": (186, 436)},
-    "tcec": {"whr": (423, 350), "openskill": (423, 1914)},
+    "tcec": {"whr": (423, 350), "openskill": (423, 1914), "trueskillthroughtime": (317, 263)},
 }
-# The slow peers start from whr's best, times this. A probit model with draws counts a game as more
-# evidence than whr does, so it matches whr with a narrower prior.
-FROM_WHR = 0.75
+# Otherwise a slow peer starts from another's best, times a factor. Both are probit models, which
+# count a game as more evidence than whr does, and so match it with a narrower prior.
+FOLLOWS = {"trueskillthroughtime": ("whr", 0.75), "kickscore": ("trueskillthroughtime", 1.0)}
 
 
 def cached_games(contest: str) -> pd.DataFrame:
@@ -78,13 +78,14 @@ def entry_path(contest: str, name: str, evidence: str) -> Path:
 
 def peer_to_tune(contest: str, name: str) -> Peer:
     """A peer with the settings that its search starts from."""
-    if name in SLOW_PEERS:
-        if not (path := entry_path(contest, "whr", "results")).exists():
-            raise SystemExit(f"{name} starts from whr's settings: run whr on {contest} first.")
+    if start := STARTS.get(CONTESTS[contest].renames or contest, {}).get(name):
+        return PEERS[name](spread=start[0], drift=start[1])
+    if name in FOLLOWS:
+        leader, factor = FOLLOWS[name]
+        if not (path := entry_path(contest, leader, "results")).exists():
+            raise SystemExit(f"{name} starts from {leader}'s settings: run it on {contest} first.")
         best = pd.read_parquet(path).attrs["settings"][0]
-        return PEERS[name](spread=FROM_WHR * best["spread"], drift=FROM_WHR * best["drift"])
-    if start := STARTS.get(CONTESTS[contest].renames or contest):
-        return PEERS[name](spread=start[name][0], drift=start[name][1])
+        return PEERS[name](spread=factor * best["spread"], drift=factor * best["drift"])
     return PEERS[name]()
 
 

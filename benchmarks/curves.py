@@ -34,14 +34,18 @@ class Curve(NamedTuple):
 
 def fit_curve(gap: Floats, variance: Floats, newcomer_sign: Floats, score: Floats) -> Curve:
     """The curve of lowest deviance. The offset has the prior of `fit_offset`, a standard normal."""
+    # The search is in units that suit these ratings, or it stalls where they are widely spread.
+    unit = 1 / np.array([max(1, gap.std()), 1, max(1, variance.mean()), 1])
 
     def loss(values: Floats) -> float:
-        curve = Curve(*values)
+        curve = Curve(*values * unit)
         expected = curve.expected(gap, variance, newcomer_sign)
         return deviances(expected, score).sum() + curve.newcomer_offset**2 / 2
 
-    bounds = [(0, 30), (-10, 10), (0, 100 * variance.any()), (-5, 5)]
-    curve = Curve(*minimize(loss, Curve()[:4], bounds=bounds).x.tolist())
+    bounds = np.array([(0, 30), (-10, 10), (0, 100 * variance.any()), (-5, 5)]) / unit[:, None]
+    starts = [Curve(), Curve(scale=0.3, damping=0)]  # there can be a minimum of each kind
+    fits = (minimize(loss, start[:4], bounds=bounds, tol=1e-12) for start in starts)
+    curve = Curve(*(min(fits, key=lambda fit: fit.fun).x * unit).tolist())
     expected = curve.expected(gap, variance, newcomer_sign)
     return curve._replace(drawishness=fit_drawishness(expected, score))
 

@@ -121,7 +121,7 @@ class Kickscore(Peer):
     iterations: int = 25
 
     package = "kickscore"
-    trials = 8
+    trials = 6
 
     def _rate(self, pool: Pool, spread: float, drift: float) -> Floats:
         import kickscore
@@ -195,7 +195,7 @@ class OpenSkill(Peer):
         return np.array([(player.mu, player.sigma**2) for player in players])
 
 
-PEERS = {peer.package: peer for peer in (Whr, OpenSkill, Kickscore, ThroughTime)}
+PEERS = {peer.package: peer for peer in (Whr, OpenSkill, ThroughTime, Kickscore)}
 
 
 def tuned(

@@ -69,3 +69,14 @@ def test_numbered_engines_show_no_family_and_keep_their_order():
     names, numbers = (pd.Series(table.to_numpy().ravel()) for table in (games, numbered(games)))
     assert families(names).notna().all() and families(numbers).isna().all()
     assert numbers.rank().equals(names.rank())
+
+
+@pytest.mark.parametrize("stretch", [10, 30])
+def test_a_peer_loses_nothing_by_spreading_its_ratings_widely(stretch):
+    rng, games = np.random.default_rng(1), 1000
+    sign = rng.choice([-1.0, 0.0, 1.0], games)
+    gap, variance = rng.normal(size=games), rng.exponential(0.1, games) + 2 * abs(sign)
+    score = rng.binomial(2, expit(gap + 0.6)) / 2
+    plain, wide = ((gap * k, variance * k**2, sign) for k in (1, stretch))
+    forecasts = [fit_curve(*facts, score).expected(*facts) for facts in (plain, wide)]
+    assert forecasts[0] == pytest.approx(forecasts[1], abs=1e-3)
