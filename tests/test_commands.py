@@ -320,13 +320,14 @@ def standings(games="games.csv", **options):
 )
 def test_a_forfeit_gives_its_point_and_is_not_rated(result, points):
     played = [("white", "black", "result", "event"), ("Sim05", "Sim06", "1-0", "Cup")]
-    without = standings(played=write("one.csv", *played), length=2)
+    played += [("Sim06", "Sim05", "1/2", "Cup"), ("Sim05", "Sim06", "1/2", "Cup")]
+    without = standings(played=write("one.csv", *played), length=4)
     write("two.csv", *played, ("SIM05", "Sim06", result, "Cup"))
-    from_file = standings(played="two.csv", length=2)
+    from_file = standings(played="two.csv", length=4)
     assert from_file.rating.equals(without.rating)
     twice = ["two.csv", write("copy.csv", *played, ("Sim05", "Sim06", result, "Cup"))]
-    for odds in (from_file, standings(twice, played_event="Cup", length=2)):
-        assert list(odds.points) == list(odds.expected_points) == points
+    for odds in (from_file, standings(twice, played_event="Cup", length=4)):
+        assert list(odds.points - 1) == list(odds.expected_points - 1) == points
         assert "The points include 1 forfeit" in odds.attrs["notes"][-1]
 
 
