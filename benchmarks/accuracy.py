@@ -46,7 +46,7 @@ STARTS = {
     "kingbase": {"whr": (110, 46), "openskill": (147, 85)},
     "kingbase-top": {"whr": (125, 32), "openskill": (199, 36)},
     "lichess-broadcast": {"whr": (240, 46), "openskill": (186, 436)},
-    "tcec": {"whr": (423, 350), "openskill": (423, 1914), "trueskillthroughtime": (317, 263)},
+    "tcec": {"whr": (423, 350), "openskill": (423, 1914), **dict.fromkeys(SLOW_PEERS, (317, 263))},
 }
 # Otherwise a slow peer starts from another's best, times a factor. Both are probit models, which
 # count a game as more evidence than whr does, and so match it with a narrower prior.

@@ -121,7 +121,7 @@ class Kickscore(Peer):
     iterations: int = 25
 
     package = "kickscore"
-    trials = 6
+    trials = 5
 
     def _rate(self, pool: Pool, spread: float, drift: float) -> Floats:
         import kickscore
@@ -212,7 +212,10 @@ def tuned(
         spread, drift = (np.exp(shift) * [peer.spread, peer.drift]).tolist()
         iterations = peer.trial_iterations or peer.iterations
         trial = clone(peer, spread=spread, drift=drift, iterations=iterations)
-        deviance, curve = trial.fit(validation.train).best_curve(validation.test)
+        try:
+            deviance, curve = trial.fit(validation.train).best_curve(validation.test)
+        except ArithmeticError:  # the package diverged, which is as good as knowing nothing
+            return float(np.log(2))
         trials.append({"spread": spread, "drift": drift, "deviance": deviance})
         candidates.append(clone(peer, spread=spread, drift=drift, curve=curve))
         return deviance
