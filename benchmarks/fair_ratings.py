@@ -25,8 +25,7 @@ ELITE, TOP = 2720, 20
 
 def ratings(games: pd.DataFrame) -> pd.Series:
     """The ratings alone, without the work of their deviations."""
-    listing = chessrank.make_model().fit(games).fits_.listing
-    return pd.Series(listing.curves[listing.errors.latest], listing.pool.players)
+    return chessrank.make_model().fit(games).fits_.listing.ratings
 
 
 def wrong_way(games: pd.DataFrame, rng: np.random.Generator) -> list[float]:

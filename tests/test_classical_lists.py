@@ -6,6 +6,7 @@ import pytest
 
 from chessrank.data.pool import make_pool
 from chessrank.data.simulated_clubs import simulate_club
+from chessrank.evaluation.fairness import weekly_changes
 from chessrank.models.classical.validation import forecast_weights, windows
 from chessrank.models.registry import make_model
 
@@ -17,25 +18,16 @@ def ratings(name, games, **settings):
     return make_model(name, **settings).fit(games).ratings().set_index("player")["rating"]
 
 
-def weekly_changes(name, games):
-    """Each member's `change` in each week after the fifth, and their `result`: 1, 0 or -1."""
-    nights = list(games.groupby("time"))[4:]
-    lists = [ratings(name, games[games["time"] <= day]) for day, _ in nights]
-    for (_, night), before, after in zip(nights[1:], lists, lists[1:], strict=False):
-        won = 2 * night["score"] - 1
-        result = pd.concat([won.set_axis(night["white"]), -won.set_axis(night["black"])])
-        yield pd.DataFrame({"change": after - before, "result": result}).dropna(subset="change")
-
-
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_a_list_moves_with_the_nights_results(name):
     weeks = pd.concat(
-        week for seed in (20, 21) for week in weekly_changes(name, simulate_club(seed).games)
+        weekly_changes(lambda games: ratings(name, games), simulate_club(seed).games)
+        for seed in (20, 21)
     )
-    absent = weeks["change"][weeks["result"].isna()].abs()
+    absent = weeks["change"][weeks["score"].isna()].abs()
     assert absent.quantile(0.95) <= (18 if name == "elopp" else 15)
     if name != "elopp":  # whose pull toward the opponents may outweigh a result
-        against = -(weeks["change"] * weeks["result"]).dropna()
+        against = -(weeks["change"] * (2 * weeks["score"] - 1)).dropna()
         assert (against > 5).mean() <= 0.01 and against.max() <= 20
 
 

@@ -19,8 +19,7 @@ CASES = Path(__file__).parent / "fixtures" / "ratings"
 
 def ratings(games, **settings):
     """The ratings alone, without the work of their deviations."""
-    listing = ChessRank(**settings).fit(games).fits_.listing
-    return pd.Series(listing.curves[listing.errors.latest], listing.pool.players)
+    return ChessRank(**settings).fit(games).fits_.listing.ratings
 
 
 def case(name, **options):

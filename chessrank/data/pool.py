@@ -26,7 +26,7 @@ from chessrank.data.games import (
 )
 from .provenance import provenance_of, with_provenance
 
-# %% ../../nbs/api/data/pool.ipynb #e34a81a1
+# %% ../../nbs/api/data/pool.ipynb #bd15ea79
 @dataclass(frozen=True, eq=False)
 class Pool:
     """A games table in canonical order, with its columns as arrays."""
@@ -65,6 +65,10 @@ class Pool:
     @property
     def _positions(self) -> Ints:
         return np.arange(len(self)) if self.rows is None else self.rows
+
+    def cut_after(self, game: int) -> int:
+        """The first row after this game and all that tie with it in time and round."""
+        return int(np.searchsorted(self.step, self.step[game], side="right"))
 
     def as_given(self) -> pd.DataFrame:
         """The games in the order in which they were given."""

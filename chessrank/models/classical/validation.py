@@ -29,19 +29,19 @@ def forecast_weights(pool: Pool) -> Floats:
     since = len(pool) - np.searchsorted(pool.step, pool.step, side="right")
     return np.maximum(1 - since / _memory(len(pool)), 0) * len(pool) / (len(pool) + HALF_TRUST)
 
-# %% ../../../nbs/api/models/classical/validation.ipynb #11a5822d
+# %% ../../../nbs/api/models/classical/validation.ipynb #3cda9277
 FIRST_CUT, WINDOW_SHARE = 20, 0.5
 
 
 def windows(pool: Pool) -> Iterator[tuple[int, int]]:
     """The first row and the end of each window. No cut parts games that tie in time and round."""
 
-    def cut_after(games: float) -> int:
-        return int(np.searchsorted(pool.step, pool.step[min(int(games), len(pool)) - 1], "right"))
+    def past(games: float) -> int:
+        return pool.cut_after(min(int(games), len(pool)) - 1)
 
-    start = cut_after(FIRST_CUT)
+    start = past(FIRST_CUT)
     while start < len(pool):
-        end = cut_after(start + WINDOW_SHARE * _memory(start))
+        end = past(start + WINDOW_SHARE * _memory(start))
         yield start, end
         start = end
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Forecaster', 'fit_forecaster']
 
-# %% ../../../../nbs/api/models/dynamic/forecast/forecaster.ipynb #1b553988
+# %% ../../../../nbs/api/models/dynamic/forecast/forecaster.ipynb #3f72c52d
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ....data.games import Floats, days, months, official_ratings
+from ....data.games import DAYS_PER_YEAR, Floats, days, months, official_ratings
 from .features import Snapshot, features_on_the_day
 from .namesakes import families
 from .plan import Plan, fold_cuts
@@ -25,7 +25,6 @@ from .terms import Terms, pair_terms
 from .tuning import learn_settings
 from .walk import Progress, carried_over, training_games, walk
 from ..solver import serial_algebra
-from ..timeline import DAYS_PER_YEAR
 
 # %% ../../../../nbs/api/models/dynamic/forecast/forecaster.ipynb #79050620
 def _stand_ins(names: pd.Series, players: pd.Index, elders: Mapping[str, str]) -> pd.Series:

@@ -19,7 +19,7 @@ from .official import weigh_official
 from .prior import Design, make_design, rematch_novelty
 from ..timeline import Timeline, make_timeline
 
-# %% ../../../../nbs/api/models/dynamic/forecast/plan.ipynb #4b953001
+# %% ../../../../nbs/api/models/dynamic/forecast/plan.ipynb #17e9b18e
 CHECKPOINTS_A_DOUBLING = 4  # so the settings are learned again when the pool has grown by a fifth
 FIRST_FOLD, SMALLEST_FOLD = 20, 10  # games
 FOLDS_A_POOL = 40  # a fold is this small a part of the games before it
@@ -42,7 +42,7 @@ def fold_cuts(pool: Pool) -> list[int]:
     """Where the second stage's folds begin. The last one runs to the end of the games."""
     cuts, game = [], FIRST_FOLD
     while game < len(pool):
-        cuts.append(int(np.searchsorted(pool.step, pool.step[game], side="right")))
+        cuts.append(pool.cut_after(game))
         game = cuts[-1] + max(SMALLEST_FOLD, cuts[-1] // FOLDS_A_POOL)
     cuts = [cut for cut in cuts if cut < len(pool)][-MOST_FOLDS:]
     return cuts[max(sum(cut <= cuts[-1] - ENOUGH_FOLD_GAMES for cut in cuts) - 1, 0) :]

@@ -8,14 +8,14 @@ __all__ = ['DEBUT_SPREAD', 'OPPONENT_YEARS', 'HALF_PULL', 'HALF_WEIGHT', 'REMATC
            'rematch_novelty', 'game_weights', 'Design', 'make_design', 'OpponentPrior', 'drift_rate', 'make_prior',
            'fit_strengths', 'strength_variances']
 
-# %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #9ad3aafc
+# %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #fd863784
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ....data.games import Floats, Ints
+from ....data.games import DAYS_PER_YEAR, Floats, Ints
 from ....evaluation.model import ELO_PER_LOGIT
 from .official import Beliefs
 from chessrank.models.dynamic.solver import (
@@ -27,7 +27,7 @@ from chessrank.models.dynamic.solver import (
     game_weight,
     variance_of,
 )
-from ..timeline import DAYS_PER_YEAR, Timeline, successions
+from ..timeline import Timeline, successions
 from ..tree import Tree
 
 # %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #dbfe3c40

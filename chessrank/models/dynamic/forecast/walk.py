@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['FOLD_TOLERANCE', 'FINAL_TOLERANCE', 'fold_terms', 'Progress', 'walk', 'training_games', 'carried_over']
 
-# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #c11376b9
+# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #ae26fc2b
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ....data.games import Floats
+from ....data.games import DAYS_PER_YEAR, Floats
 from ....data.threads import in_threads
 from .features import Snapshot, features_on_the_day, take_snapshot
 from .plan import Plan
@@ -19,7 +19,6 @@ from .prior import Settings, fit_strengths
 from .schedule import Schedule
 from .terms import Terms, pair_terms
 from ..solver import solver_threads
-from ..timeline import DAYS_PER_YEAR
 
 # %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #96aabcef
 def fold_terms(

@@ -6,13 +6,13 @@
 __all__ = ['WIDER_BLEND', 'LASTING_SHARE', 'HALF_KNOWN', 'ACTIVE_YEARS', 'MOST_GAMES', 'regime_variance', 'lasting_variance',
            'compression', 'RatingErrors']
 
-# %% ../../../../nbs/api/models/dynamic/rating/errors.ipynb #f20ffd8b
+# %% ../../../../nbs/api/models/dynamic/rating/errors.ipynb #7157229f
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ....data.games import Floats, Ints
+from ....data.games import DAYS_PER_YEAR, Floats, Ints
 from chessrank.models.dynamic.rating.fit import (
     RatingFit,
     drift_rates,
@@ -20,7 +20,6 @@ from chessrank.models.dynamic.rating.fit import (
     rating_prior,
 )
 from ..solver import serial_algebra
-from ..timeline import DAYS_PER_YEAR
 from chessrank.models.dynamic.uncertainty import (
     Errors,
     covariance_columns,
@@ -51,7 +50,7 @@ def lasting_variance(fit: RatingFit) -> Floats:
         LASTING_SHARE * lone_careers(posterior).solve(pulls.astype(float))[posterior.shared :] ** 2
     )
 
-# %% ../../../../nbs/api/models/dynamic/rating/errors.ipynb #b131e7ff
+# %% ../../../../nbs/api/models/dynamic/rating/errors.ipynb #615473dd
 HALF_KNOWN = 3  # games, after which opponents say half of what they can; a round figure
 
 
@@ -64,7 +63,7 @@ def compression(fit: RatingFit, most_passes: int = 20) -> Floats:
     for _ in range(most_passes):
         x = posterior.x + moves
         met = timeline.per_player(timeline.opponents(x[posterior.shared :]))[:-1] / games
-        met -= x[layout.starts[0] + layout.fields.eras.of[field]]
+        met -= x[layout.debut_eras]
         met = (met - met.mean()) * (1 - 0.5 ** (games / HALF_KNOWN))
         met -= met.mean()
         of_fields = np.bincount(field, met) / np.bincount(field)

@@ -6,7 +6,7 @@
 __all__ = ['FIELD_SHARE', 'LEAST_SPREAD', 'ERA_DRIFT', 'WHITE_SPREAD', 'BLEND', 'ROUNDS', 'UNHEARD', 'PINNED', 'LOOSE', 'Learned',
            'drift_rates', 'rating_prior', 'RatingFit', 'official_variance', 'fit_with', 'fit_ratings']
 
-# %% ../../../../nbs/api/models/dynamic/rating/fit.ipynb #a7221b01
+# %% ../../../../nbs/api/models/dynamic/rating/fit.ipynb #042226f6
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....data.games import Floats
+from ....evaluation.model import ELO_PER_LOGIT
 from .layout import Layout
 from chessrank.models.dynamic.rating.readings import (
     MOST_EFFECTIVE_GAMES,
@@ -52,7 +53,7 @@ ROUNDS = 4
 UNHEARD = 150.0
 PINNED, LOOSE = 1e6, 0.1  # the precisions of an unknown that is held, and one that is nearly free
 
-# %% ../../../../nbs/api/models/dynamic/rating/fit.ipynb #184a3b03
+# %% ../../../../nbs/api/models/dynamic/rating/fit.ipynb #072c6943
 class Learned(NamedTuple):
     """All that a fit learns besides the unknowns themselves."""
 
@@ -71,7 +72,7 @@ def drift_rates(learned: Learned, blend: float) -> Floats:
 def rating_prior(layout: Layout, learned: Learned, blend: float = BLEND) -> Prior:
     """The prior, with the precisions that have been learned."""
     spread, eras = variance_of(learned.settings.spread), layout.fields.eras
-    steps = layout.years * layout.pace[layout.timeline.previous] * drift_rates(learned, blend)
+    steps = layout.exposure * drift_rates(learned, blend)
     fields, era = np.full(len(eras.of), FIELD_SHARE * spread), variance_of(ERA_DRIFT)
     variance = np.concatenate([[0], era * eras.years, fields, era * layout.lists.years, steps])
     variance[layout.debuts] = (1 - FIELD_SHARE) * spread
@@ -83,7 +84,7 @@ def rating_prior(layout: Layout, learned: Learned, blend: float = BLEND) -> Prio
     target = links.total(learned.trust * gap, -learned.trust * gap, len(own))
     return Prior(Tree(layout.parent.astype(np.uint32), precision), links, own, target)
 
-# %% ../../../../nbs/api/models/dynamic/rating/fit.ipynb #310d5cc8
+# %% ../../../../nbs/api/models/dynamic/rating/fit.ipynb #46aba307
 @dataclass(frozen=True, eq=False)
 class RatingFit:
     """The posterior of the ratings, and what it was fitted with."""
@@ -105,6 +106,12 @@ class RatingFit:
         held = np.zeros(len(self.posterior.x))
         held[slice(*self.layout.starts[2:])] = PINNED
         return held
+
+    @property
+    def list_zeros(self) -> Floats:
+        """The official rating of a strength of zero, in each era of the official list."""
+        layout = self.layout
+        return layout.centre - ELO_PER_LOGIT * self.posterior.x[slice(*layout.starts[2:])]
 
     @cached_property
     def from_results(self) -> tuple[Floats, Floats]:
@@ -131,9 +138,8 @@ class RatingFit:
             information = information + links.total(links.precision, links.precision, size)
             weighted = weighted + links.total(implied[0], implied[1], size)
         timeline, shared = layout.timeline, posterior.shared
-        era = posterior.x[layout.starts[0] + layout.fields.eras.of[layout.fields.of]]
-        exposure = layout.years * layout.pace[timeline.previous]
-        gaps = exposure, np.exp(-layout.years / REGIME_YEARS)
+        era = posterior.x[layout.debut_eras]
+        gaps = layout.exposure, np.exp(-layout.years / REGIME_YEARS)
         readings = era[timeline.player], information[shared:], weighted[shared:]
         return Careers(timeline.previous, timeline.player, *gaps, *readings)
 

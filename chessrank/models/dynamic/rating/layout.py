@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['WEEK', 'Layout', 'make_layout']
 
-# %% ../../../../nbs/api/models/dynamic/rating/layout.ipynb #c41dd75b
+# %% ../../../../nbs/api/models/dynamic/rating/layout.ipynb #051ba90f
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ....data.games import Floats, Ints, official_ratings
+from ....data.games import DAYS_PER_YEAR, Floats, Ints, official_ratings
 from ....data.pool import Pool
 from ....evaluation.model import ELO_PER_LOGIT
 from .levels import Eras, Fields, debuts, make_eras, make_fields
@@ -23,7 +23,6 @@ from chessrank.models.dynamic.rating.readings import (
     quarterly,
 )
 from chessrank.models.dynamic.timeline import (
-    DAYS_PER_YEAR,
     Timeline,
     make_timeline,
     period_number,
@@ -33,7 +32,7 @@ from chessrank.models.dynamic.timeline import (
 # %% ../../../../nbs/api/models/dynamic/rating/layout.ipynb #a43c28a1
 WEEK = 7.0
 
-# %% ../../../../nbs/api/models/dynamic/rating/layout.ipynb #80f99841
+# %% ../../../../nbs/api/models/dynamic/rating/layout.ipynb #d121df1f
 @dataclass(frozen=True, eq=False)
 class Layout:
     """A pool's unknowns, and what ties them together."""
@@ -59,6 +58,11 @@ class Layout:
         return self.starts[3] + debuts(self.timeline)
 
     @cached_property
+    def debut_eras(self) -> Ints:
+        """The level of the era in which each player began, among all the unknowns."""
+        return self.starts[0] + self.fields.eras.of[self.fields.of]
+
+    @cached_property
     def parent(self) -> Ints:
         """The parent of each unknown."""
         (era, field, listed, strength), timeline = self.starts, self.timeline
@@ -79,6 +83,11 @@ class Layout:
     def pace(self) -> Floats:
         """The factor on each player-period's drift, from its player's official rating."""
         return pace(self.timeline, self.readings)
+
+    @cached_property
+    def exposure(self) -> Floats:
+        """The years of drift before each player-period, at the player's pace."""
+        return self.years * self.pace[self.timeline.previous]
 
     @cached_property
     def centre(self) -> float:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CLASH_POINTS', 'CLASH_DEVIATIONS', 'scale_zero', 'contradicted', 'Listing']
 
-# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #89adab07
+# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #818cf1e8
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ....data.counts import counted
-from ....data.games import Floats, Ints, is_dated
+from ....data.games import DAYS_PER_YEAR, Floats, Ints, is_dated
 from ....data.groups import components
 from ....data.pool import Pool
 from ....evaluation.model import CENTRE, ELO_PER_LOGIT
@@ -23,15 +23,14 @@ from .fit import RatingFit, official_variance
 from .layout import Layout
 from .levels import first_games, founding_games
 from .readings import last_of_each, new_values
-from ..timeline import DAYS_PER_YEAR
 from ....network.graph import adjacency_of
 
-# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #e647fd42
+# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #4c65ffcc
 def scale_zero(fit: RatingFit) -> tuple[float, str]:
     """The rating of a strength of zero, and a sentence on what it rests on."""
     layout, x, timeline = fit.layout, fit.posterior.x, fit.layout.timeline
     if rated := len(np.unique(timeline.player[layout.readings.period])):
-        return layout.centre - ELO_PER_LOGIT * x[layout.starts[3] - 1], (
+        return fit.list_zeros[-1], (
             f"The scale is Elo's, set by the official ratings of {counted(rated, 'player')}."
         )
     games = founding_games(timeline)
@@ -45,7 +44,7 @@ def scale_zero(fit: RatingFit) -> tuple[float, str]:
         f"began at an average of {CENTRE:.0f}."
     )
 
-# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #b09ccebf
+# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #f6216735
 CLASH_POINTS, CLASH_DEVIATIONS = 200.0, 3.0  # a class of player; and what chance does once in 370
 
 
@@ -56,15 +55,14 @@ def contradicted(fit: RatingFit) -> pd.DataFrame:
     first = new_values(timeline, layout.printed)
     period, game = np.append(first.period, last.period), np.append(first.game, last.game)
     value = np.append(first.value, last.value)
-    node, lists = fit.posterior.shared + period, slice(*layout.starts[2:])
-    zeros = layout.centre - ELO_PER_LOGIT * fit.posterior.x[lists]
+    node = fit.posterior.shared + period
     era = layout.lists.of[
         np.searchsorted(layout.readings.game, game).clip(0, len(layout.lists.of) - 1)
     ]
     noise = official_variance(fit.learned.settings, value)
 
     def missed(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
-        points = zeros[era] + ELO_PER_LOGIT * mean[node] - value
+        points = fit.list_zeros[era] + ELO_PER_LOGIT * mean[node] - value
         return points, np.abs(points) / (ELO_PER_LOGIT * np.sqrt(variance[node] + noise))
 
     (miss, after), (_, before) = missed(*fit.from_results), missed(*fit.before_results)
@@ -91,7 +89,7 @@ def _around(layout: Layout, day: float) -> tuple[Ints, Ints]:
     after[timeline.player[next_ones]] = next_ones
     return before, after
 
-# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #55a28ef6
+# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #fe7495f5
 @dataclass(frozen=True, eq=False)
 class Listing:
     """A fit's ratings. The deviations take some work, which is done when they are first needed."""
@@ -119,6 +117,11 @@ class Listing:
         """The rating in each player-period."""
         return self.scale[0] + ELO_PER_LOGIT * self.fit.posterior.strengths
 
+    @property
+    def ratings(self) -> pd.Series:
+        """Each player's rating now, without the work of the deviations."""
+        return pd.Series(self.curves[self.errors.latest], self.pool.players)
+
     def _times(self, periods: Ints) -> pd.Series:
         """The time of the first game of each of these player-periods."""
         games = self.fit.layout.timeline.first_game[periods]
@@ -132,7 +135,7 @@ class Listing:
         peak = pd.Series(self.curves).groupby(self.fit.layout.timeline.player).idxmax().to_numpy()
         variance = errors.variance[latest] + errors.idle * errors.drift[latest]
         table = {
-            "rating": self.curves[latest],
+            "rating": self.ratings.to_numpy(),
             "deviation": ELO_PER_LOGIT * np.sqrt(variance),
             "link_deviation": ELO_PER_LOGIT * np.sqrt(errors.sampled.inherited[latest]),
             "group": components(adjacency_of(pool.white, pool.black, len(latest))),
