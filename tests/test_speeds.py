@@ -146,6 +146,17 @@ def test_a_speed_that_the_pool_never_played_has_its_default_draws():
     assert (fast.p_draw < 0.8 * slow.p_draw).all()
 
 
+def test_a_speed_that_hardly_anybody_plays_is_not_inferred_for_the_rest():
+    games = simulate(6000).games.assign(speed="classical", white_elo=2000, black_elo=2000)
+    pair = games.loc[5999, ["white", "black"]].tolist()
+    games.loc[5999, ["speed", "white_elo", "black_elo"]] = "correspondence", 2400, 2400
+    games.loc[:500, "speed"] = "blitz"
+    table = chessrank.rate(games).set_index("player")
+    assert len(table) > 200 and table[["rating", "classical", "blitz"]].notna().all(axis=None)
+    for column in "correspondence", "correspondence_deviation":
+        assert set(table[column].dropna().index) == set(pair)
+
+
 def test_a_saved_fit_and_an_update_keep_the_speeds(tmp_path, capsys):
     games = simulate_speeds(1500, seed=3).games
     cut = int((games.time < games.time[1480]).sum())

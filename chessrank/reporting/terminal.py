@@ -62,7 +62,7 @@ def _margins(shown: pd.DataFrame) -> pd.Series:
         margin = margin.mask(one_sided, sign + shown[end].map("{:z.0f}".format))
     return margin
 
-# %% ../../nbs/api/reporting/terminal.ipynb #80166681
+# %% ../../nbs/api/reporting/terminal.ipynb #8b972023
 def text_list(table: pd.DataFrame, top: int | None = None) -> str:
     """A rating list for reading: its first `top` ranks, or everybody."""
     shown, ranked = table, table["rank"].notna()
@@ -82,7 +82,7 @@ def text_list(table: pd.DataFrame, top: int | None = None) -> str:
         "perf.": shown["performance"],
     }
     speeds = [speed for speed in SPEEDS if speed in shown]
-    others = [speed for speed in speeds if not table[speed].equals(table["rating"])]
+    others = [speed for speed in speeds if (shown[speed] - shown["rating"]).any()]
     columns |= {speed: shown[speed] for speed in others}
     if "official_gap" in shown:
         columns |= {"official": shown["official"], "gap": shown["official_gap"]}

@@ -47,7 +47,7 @@ const changeColumn = { title: "Change", value: changeOf, show: (p) => gain(chang
 // A rating at a speed that the player has never played is only inferred, and is shown faint.
 const speedColumn = (speed) => ({
   title: capital(speed), kind: "mid", value: (p) => p[speed],
-  show: (p) => el("span", {
+  show: (p) => p[speed] != null && el("span", {
     class: !p[`${speed}_games`] && "inferred",
     title: `± ${p[`${speed}_margin`]}, ${counted(p[`${speed}_games`], `${speed} game`)}`,
   }, p[speed]),

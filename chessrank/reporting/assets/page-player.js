@@ -3,7 +3,7 @@
 function playerFacts(p) {
   return facts(
     fact(ratingTitle(), [p.rating, " ", !!changeOf(p) && el("small", {}, gain(changeOf(p)))], likelyRating(p)),
-    otherSpeeds().map((speed) => fact(capital(speed), p[speed],
+    otherSpeeds().map((speed) => p[speed] != null && fact(capital(speed), p[speed],
       `± ${p[`${speed}_margin`]}, ${counted(p[`${speed}_games`], "game")}`)),
     fact("Rank", [p.rank ?? "Unranked", " ", el("small", {}, arrow(p))],
       p.reason || `likely ${span(p.rank_best, p.rank_worst)}`),
