@@ -15,6 +15,8 @@ import json
 import os
 import platform
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -51,15 +53,29 @@ def kingbase_file(folder: Path) -> Path:
     return write_csv(contests.kingbase().sort_values("time"), folder / "kingbase.csv")
 
 
-def warm(*arguments: object, out: Path, code: Path = PROJECT, runs: int = 3) -> Cost:
-    """The middle cost of some runs, after one that compiles whatever they need."""
-    costs = [command(*arguments, out=out, code=code) for _ in range(1 + runs)]
-    return sorted(costs[1:])[runs // 2]
+def in_turn(*sides: Callable[[], Cost], runs: int = 3) -> list[Cost]:
+    """Each side's middle cost. They take turns, so that a slow spell of the machine hits all."""
+    costs = [[side() for side in sides] for _ in range(runs)]
+    return [sorted(own)[runs // 2] for own in zip(*costs, strict=True)]
+
+
+def warm(*arguments: object, out: Path, code: Path = PROJECT) -> Callable[[], Cost]:
+    """A command to time. It has been run once, to compile whatever it needs."""
+    run = partial(command, *arguments, out=out, code=code)
+    run()
+    return run
+
+
+def cold(*arguments: object, out: Path, code: Path) -> Cost:
+    """The cost of a command that finds nothing compiled."""
+    with tempfile.TemporaryDirectory() as kernels:
+        return command(*arguments, out=out, code=code, NUMBA_CACHE_DIR=kernels)
 
 
 def race_rate(folder: Path) -> list[dict]:
     file = kingbase_file(folder)
-    ours, theirs = warm("rate", file, out=folder / "out.csv"), process(bare_peers.__file__, file)
+    peer = partial(process, bare_peers.__file__, file)
+    ours, theirs = in_turn(warm("rate", file, out=folder / "out.csv"), peer)
     return [row("KingBase, tuning included", ours.seconds, "whr", theirs.seconds)]
 
 
@@ -67,19 +83,18 @@ def race_release(folder: Path) -> list[dict]:
     """Commands that have no peer, against the last release."""
     codes, out = (PROJECT, check_out(RELEASE, folder / "release")), folder / "out.csv"
     club, games = write_csv(simulate_club().games, folder / "club.csv"), kingbase_file(folder)
-    pd.read_csv(games, usecols=["white", "black"]).tail(300).to_csv(
-        folder / "next.csv", index=False
-    )
+    pairings = folder / "next.csv"
+    pd.read_csv(games, usecols=["white", "black"]).tail(300).to_csv(pairings, index=False)
     times = {
-        "rate, a club's season": [warm("rate", club, out=out, code=c, runs=5) for c in codes],
-        "The same, the first time": [
-            command("rate", club, out=out, code=code, NUMBA_CACHE_DIR=folder / f"kernels{number}")
-            for number, code in enumerate(codes)
-        ],
-        "predict, KingBase": [
-            warm("predict", games, "--pairings", folder / "next.csv", out=out, code=code)
-            for code in codes
-        ],
+        "rate, a club's season": in_turn(
+            *(warm("rate", club, out=out, code=code) for code in codes), runs=5
+        ),
+        "The same, the first time": in_turn(
+            *(partial(cold, "rate", club, out=out, code=code) for code in codes), runs=5
+        ),
+        "predict, KingBase": in_turn(
+            *(warm("predict", games, "--pairings", pairings, out=out, code=code) for code in codes)
+        ),
     }
     peer = f"chessrank {RELEASE_VERSION}"
     return [row(work, new.seconds, peer, old.seconds) for work, (new, old) in times.items()]
@@ -177,7 +192,10 @@ def race_scale(folder: Path) -> list[dict]:
     rows, out = [], folder / "out.csv"
     for size in 100_000, 1_000_000, 10_000_000:
         file = write_csv(simulate(size).games, folder / "games.csv")
-        cost = warm("rate", file, out=out) if size < 10_000_000 else command("rate", file, out=out)
+        if size < 10_000_000:
+            (cost,) = in_turn(warm("rate", file, out=out))
+        else:
+            cost = command("rate", file, out=out)
         rows.append(_scale_row(size, cost, out))
     return rows
 
