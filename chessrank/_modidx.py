@@ -3586,8 +3586,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                          'chessrank/models/dynamic/timeline.py'),
                                                    'chessrank.models.dynamic.timeline.Timeline.until': ( 'api/models/dynamic/timeline.html#timeline.until',
                                                                                                          'chessrank/models/dynamic/timeline.py'),
-                                                   'chessrank.models.dynamic.timeline._add_at': ( 'api/models/dynamic/timeline.html#_add_at',
-                                                                                                  'chessrank/models/dynamic/timeline.py'),
                                                    'chessrank.models.dynamic.timeline._carry': ( 'api/models/dynamic/timeline.html#_carry',
                                                                                                  'chessrank/models/dynamic/timeline.py'),
                                                    'chessrank.models.dynamic.timeline._exchange': ( 'api/models/dynamic/timeline.html#_exchange',

@@ -188,7 +188,7 @@ def _interruptible() -> Iterator[None]:
         if listening:
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# %% ../nbs/api/cli.ipynb #62252688
+# %% ../nbs/api/cli.ipynb #1814bc7e
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
@@ -205,7 +205,7 @@ def _tuned() -> Iterator[None]:
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         libc.mallopt(_M_TRIM_THRESHOLD, 128 << 20)
     usual = gc.get_threshold()
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     try:
         yield

@@ -5,17 +5,17 @@
 # %% auto #0
 __all__ = ['pool_components']
 
-# %% ../../nbs/api/data/components.ipynb #b3f57f5d
+# %% ../../nbs/api/data/components.ipynb #1ce08956
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from .games import Ints
 from .groups import by_size
+from .kernels import kernel
 from .pool import Pool
 
-# %% ../../nbs/api/data/components.ipynb #163b7360
-@njit(cache=True, nogil=True)
+# %% ../../nbs/api/data/components.ipynb #14a3c39d
+@kernel()
 def _unite(sides: NDArray[np.int32], leader: NDArray[np.uint32]) -> NDArray[np.uint32]:
     for game in range(sides.shape[1]):
         one, other = leader[sides[0, game]], leader[sides[1, game]]

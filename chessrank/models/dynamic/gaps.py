@@ -5,15 +5,15 @@
 # %% auto #0
 __all__ = ['gap_covariance', 'invert_each', 'GapSmoother', 'gap_smoother']
 
-# %% ../../../nbs/api/models/dynamic/gaps.ipynb #4666b130
+# %% ../../../nbs/api/models/dynamic/gaps.ipynb #eface79a
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import DTypeLike, NDArray
 
 from ...data.games import Floats, Singles
+from ...data.kernels import kernel
 from .timeline import Gapped, Timeline
 from .tree import Precisions, Smoother, Tree
 
@@ -22,8 +22,8 @@ def gap_covariance(variances: Floats) -> Floats:
     """The prior covariance of a player's gaps, from each speed's own variance."""
     return variances[0] + np.diag(variances[1:])
 
-# %% ../../../nbs/api/models/dynamic/gaps.ipynb #35e6b045
-@njit(cache=True, nogil=True, fastmath=True)
+# %% ../../../nbs/api/models/dynamic/gaps.ipynb #208068b2
+@kernel(fastmath=True)
 def _eliminate_careers(
     gapped: Gapped,
     precision: Precisions,
@@ -51,8 +51,8 @@ def _eliminate_careers(
             for p in range(len(information)):
                 information[p, k, j] = information[p, j, k]
 
-# %% ../../../nbs/api/models/dynamic/gaps.ipynb #a044b3b4
-@njit(cache=True, nogil=True, fastmath=True)
+# %% ../../../nbs/api/models/dynamic/gaps.ipynb #60b7606a
+@kernel(fastmath=True)
 def invert_each(matrices: Floats) -> Floats:
     """Invert a stack of small matrices in place, by Gauss-Jordan elimination without pivoting."""
     size = matrices.shape[1]
@@ -68,8 +68,8 @@ def invert_each(matrices: Floats) -> Floats:
                         matrices[p, i, j] -= factor * matrices[p, k, j]
     return matrices
 
-# %% ../../../nbs/api/models/dynamic/gaps.ipynb #4a16885d
-@njit(cache=True, nogil=True, fastmath=True)
+# %% ../../../nbs/api/models/dynamic/gaps.ipynb #65bd902a
+@kernel(fastmath=True)
 def _with_gaps(
     gapped: Gapped,
     yields: Singles,
@@ -95,8 +95,8 @@ def _with_gaps(
         strengths[periods[n]] -= given
     return gaps
 
-# %% ../../../nbs/api/models/dynamic/gaps.ipynb #137bec00
-@njit(cache=True, nogil=True, fastmath=True)
+# %% ../../../nbs/api/models/dynamic/gaps.ipynb #c61acb7c
+@kernel(fastmath=True)
 def _variances(
     gapped: Gapped, yields: Singles, covariance: Floats, alone: Floats, out: Precisions
 ) -> None:

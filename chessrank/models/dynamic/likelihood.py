@@ -5,26 +5,26 @@
 # %% auto #0
 __all__ = ['Likelihood']
 
-# %% ../../../nbs/api/models/dynamic/likelihood.ipynb #e24767d6
+# %% ../../../nbs/api/models/dynamic/likelihood.ipynb #c088660d
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ...data.games import Floats, Ints, Singles
+from ...data.kernels import kernel
 from ...data.threads import in_threads, spare_threads
 from .timeline import Positions, Timeline
 
-# %% ../../../nbs/api/models/dynamic/likelihood.ipynb #65b10d18
+# %% ../../../nbs/api/models/dynamic/likelihood.ipynb #cbee6a4d
 _Seats = tuple[Positions, Positions, NDArray[np.int8], NDArray[np.bool_]]  # cells, speed, coloured
 _Values = tuple[Floats, Floats]  # by cell, and by speed
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _cost(
     seats: _Seats,
     x: _Values,
@@ -48,7 +48,7 @@ def _cost(
     return cost
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _leads(seats: _Seats, x: _Values, sums: _Values, out: Singles) -> float:
     (white, black, speed, coloured), (strength, advantage) = seats, x
     for game in range(len(white)):
@@ -57,8 +57,8 @@ def _leads(seats: _Seats, x: _Values, sums: _Values, out: Singles) -> float:
         )
     return 0.0
 
-# %% ../../../nbs/api/models/dynamic/likelihood.ipynb #7d909f01
-@njit(cache=True, nogil=True, fastmath=True)
+# %% ../../../nbs/api/models/dynamic/likelihood.ipynb #e7b0daa0
+@kernel(fastmath=True)
 def _product(seats: _Seats, x: _Values, sums: _Values, curvature: Singles) -> float:
     (white, black, speed, coloured), (strength, advantage), (by_cell, by_speed) = seats, x, sums
     for game in range(len(white)):
@@ -69,8 +69,8 @@ def _product(seats: _Seats, x: _Values, sums: _Values, curvature: Singles) -> fl
         by_speed[k] += pull * coloured[game]
     return 0.0
 
-# %% ../../../nbs/api/models/dynamic/likelihood.ipynb #d541a32b
-@njit(cache=True, nogil=True, fastmath=True)
+# %% ../../../nbs/api/models/dynamic/likelihood.ipynb #f6e803a6
+@kernel(fastmath=True)
 def _hand_out(seats: _Seats, by: tuple[Singles, float], sums: _Values, values: Singles) -> float:
     (white, black, speed, coloured), (variance, sign), (by_cell, by_speed) = seats, by, sums
     for game in range(len(white)):
@@ -84,7 +84,7 @@ def _hand_out(seats: _Seats, by: tuple[Singles, float], sums: _Values, values: S
         by_speed[np.uint8(speed[game])] += value * coloured[game]
     return 0.0
 
-# %% ../../../nbs/api/models/dynamic/likelihood.ipynb #c09c614f
+# %% ../../../nbs/api/models/dynamic/likelihood.ipynb #adcf3c6b
 @dataclass(frozen=True, eq=False)
 class Likelihood:
     """A timeline's games, as a function of the unknowns. `out` has a place for each of those."""
@@ -140,7 +140,7 @@ class Likelihood:
         return np.append(strengths, others), x[0] + np.append(0, line.speed_block(x)[0])
 
     def _run(
-        self, kernel: Callable[..., float], given: Any, out: Floats, *by_game: NDArray[Any]
+        self, loop: Callable[..., float], given: Any, out: Floats, *by_game: NDArray[Any]
     ) -> tuple[float, Floats]:
         line, cells, periods = self.timeline, self.timeline.cells, out[-len(self.timeline) :]
         by_cell = np.append(periods, np.zeros(len(cells.period))) if line.others else periods
@@ -148,7 +148,7 @@ class Likelihood:
         def run(part: slice) -> Floats:
             seats = cells.white[part], cells.black[part], line.speeds.of[part], line.coloured[part]
             totals = np.zeros(2 + line.others)
-            totals[-1] = kernel(seats, given, (by_cell, totals), *(a[part] for a in by_game))
+            totals[-1] = loop(seats, given, (by_cell, totals), *(a[part] for a in by_game))
             return totals
 
         threads = min(spare_threads(), len(line.pieces))

@@ -6,7 +6,7 @@
 __all__ = ['USUAL_DRAWS', 'USUAL_GAMES', 'MOST_DRAWS', 'FEWEST_THREADED_GAMES', 'draw_rate', 'game_weight', 'variance_of',
            'LinkedPairs', 'Prior', 'Posterior', 'add_solution', 'find_mode', 'serial_algebra', 'solver_threads']
 
-# %% ../../../nbs/api/models/dynamic/solver.ipynb #d131a810
+# %% ../../../nbs/api/models/dynamic/solver.ipynb #2c047a4e
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager
@@ -15,11 +15,11 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from threadpoolctl import ThreadpoolController
 
 from ...data.errors import ConvergenceError
 from ...data.games import Floats, Ints, Singles
+from ...data.kernels import kernel
 from ...data.threads import cancelled, thread_count
 from ...evaluation.model import ELO_PER_LOGIT
 from .gaps import GapSmoother, gap_smoother
@@ -48,8 +48,8 @@ def variance_of(points: float) -> float:
     """A standard deviation in Elo points, as a variance in log odds."""
     return (points / ELO_PER_LOGIT) ** 2
 
-# %% ../../../nbs/api/models/dynamic/solver.ipynb #633fd304
-@njit(cache=True, nogil=True, fastmath=True)
+# %% ../../../nbs/api/models/dynamic/solver.ipynb #c3e2cf94
+@kernel(fastmath=True)
 def _add_links(
     one: Ints, other: Ints, precision: Floats, gap: Ints, x: Floats, out: Floats
 ) -> None:
@@ -134,8 +134,8 @@ class Prior:
         """The tree and the gaps, with this information added."""
         return gap_smoother(self.timeline, tree or self.tree, diagonal, coupling, self.gaps)
 
-# %% ../../../nbs/api/models/dynamic/solver.ipynb #d63287a5
-@njit(cache=True, nogil=True, fastmath=True)
+# %% ../../../nbs/api/models/dynamic/solver.ipynb #69620478
+@kernel(fastmath=True)
 def _add_scaled(out: Floats, factor: float, vector: Floats) -> None:
     for n in range(len(out)):
         out[n] += factor * vector[n]

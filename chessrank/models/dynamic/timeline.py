@@ -5,22 +5,22 @@
 # %% auto #0
 __all__ = ['Positions', 'period_number', 'Gapped', 'Cells', 'PlayerPeriods', 'Timeline', 'make_timeline', 'successions']
 
-# %% ../../../nbs/api/models/dynamic/timeline.ipynb #92616041
+# %% ../../../nbs/api/models/dynamic/timeline.ipynb #069f2f30
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ...data.blocks import block_edges
 from ...data.games import DAYS_PER_MONTH, DAYS_PER_YEAR, Floats, Ints
+from ...data.kernels import kernel
 from ...data.pool import Pool
 from .speeds import Speeds, find_speeds
 
-# %% ../../../nbs/api/models/dynamic/timeline.ipynb #e15bdc1d
+# %% ../../../nbs/api/models/dynamic/timeline.ipynb #f72a7180
 Positions = NDArray[np.uint32]  # positions in an array of unknowns
 
 
@@ -29,12 +29,15 @@ def period_number(days: Floats, period_days: float) -> Ints:
     return np.floor(days / period_days + 1e-9).astype(np.int64)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _number(
-    sides: NDArray[np.int32], edges: Ints, players: int, periods: Positions, facts: Positions
+    sides: NDArray[np.int32], edges: Ints, latest: Ints, periods: Positions, facts: Positions
 ) -> int:
-    """Fill in each game's two player-periods, and the forerunner and player of each."""
-    latest, count = np.full(players, -1, np.int64), 0
+    """Fill in each game's two player-periods, and the forerunner and player of each.
+
+    `latest` has a place for each player, and begins at -1.
+    """
+    count = 0
     for period in range(len(edges) - 1):
         opened = count
         for game in range(edges[period], edges[period + 1]):
@@ -47,8 +50,8 @@ def _number(
                 periods[side, game] = latest[who]
     return count
 
-# %% ../../../nbs/api/models/dynamic/timeline.ipynb #0702b323
-@njit(cache=True, nogil=True)
+# %% ../../../nbs/api/models/dynamic/timeline.ipynb #3c820bf5
+@kernel()
 def _scatter(
     white: Positions, black: Positions, as_white: Floats, as_black: Floats, out: Floats
 ) -> Floats:
@@ -57,15 +60,8 @@ def _scatter(
         out[black[game]] += as_black[game]
     return out
 
-
-@njit(cache=True, nogil=True)
-def _add_at(places: Positions, values: Floats, out: Floats) -> Floats:
-    for n in range(len(places)):
-        out[places[n]] += values[n]
-    return out
-
-# %% ../../../nbs/api/models/dynamic/timeline.ipynb #4fda4e7d
-@njit(cache=True, nogil=True)
+# %% ../../../nbs/api/models/dynamic/timeline.ipynb #680315b9
+@kernel()
 def _exchange(white: Positions, black: Positions, values: Floats, out: Floats) -> Floats:
     for game in range(len(white)):
         out[white[game]] += values[black[game]]
@@ -73,7 +69,7 @@ def _exchange(white: Positions, black: Positions, values: Floats, out: Floats) -
     return out
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _carry(total: Floats, previous: Positions, decay: Floats, forward: bool) -> Floats:
     if forward:
         for n in range(len(total)):
@@ -93,7 +89,7 @@ class Gapped(NamedTuple):
     previous: Positions
     player: Positions
 
-# %% ../../../nbs/api/models/dynamic/timeline.ipynb #f735a5c9
+# %% ../../../nbs/api/models/dynamic/timeline.ipynb #c5279f9b
 class Cells(NamedTuple):
     """Each game's two cells; and the period and speed of each cell at another speed."""
 
@@ -103,7 +99,7 @@ class Cells(NamedTuple):
     speed: NDArray[np.int8]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _number_cells(
     periods: Positions, speed: NDArray[np.int8], place: Positions, table: Positions, count: int
 ) -> int:
@@ -214,7 +210,7 @@ class PlayerPeriods:
             return periods[0].take(self.white), periods[0].take(self.black)
         return periods[self.speeds.of, self.white], periods[self.speeds.of, self.black]
 
-# %% ../../../nbs/api/models/dynamic/timeline.ipynb #2a929724
+# %% ../../../nbs/api/models/dynamic/timeline.ipynb #ea013735
 class Timeline(PlayerPeriods):
     """The player-periods of a pool's first games. Time is in years."""
 
@@ -244,7 +240,7 @@ class Timeline(PlayerPeriods):
 
     def per_player(self, values: Floats) -> Floats:
         """Sums over careers. One more entry at the end stands for a player never seen."""
-        return _add_at(self.player, np.asarray(values, float), np.zeros(len(self.pool.players) + 1))
+        return np.asarray(np.bincount(self.player, values, len(self.pool.players) + 1), float)
 
     def carry(self, values: Floats, decay: Floats, forward: bool = True) -> Floats:
         """Running sums along careers; `decay` is the share that crosses each gap."""
@@ -316,15 +312,14 @@ class Timeline(PlayerPeriods):
         """The time since the player's debut."""
         return self.carry(self.gap, (~self.debut).astype(float))
 
-# %% ../../../nbs/api/models/dynamic/timeline.ipynb #e81bb440
+# %% ../../../nbs/api/models/dynamic/timeline.ipynb #f63fff1e
 def make_timeline(pool: Pool, period_days: float) -> Timeline:
     """Lay out a pool's player-periods. An infinite period gives each player one strength."""
     changes = np.flatnonzero(np.diff(period_number(pool.step_days, period_days))) + 1
     edges = pool.starts[[0, *changes, -1]]
     sides, facts = np.empty((2, len(pool)), np.uint32), np.empty((2, 2 * len(pool)), np.uint32)
-    previous, player = facts[
-        :, : _number(pool.sides, edges, len(pool.players), sides, facts)
-    ].copy()
+    count = _number(pool.sides, edges, np.full(len(pool.players), -1), sides, facts)
+    previous, player = facts[:, :count].copy()
     names, speed = find_speeds(pool.table)
     speeds = Speeds(names, speed[pool.rows])
     return Timeline(

@@ -5,24 +5,24 @@
 # %% auto #0
 __all__ = ['Precisions', 'Steps', 'Tree', 'Smoother', 'career_slots']
 
-# %% ../../../nbs/api/models/dynamic/tree.ipynb #814c5bd5
+# %% ../../../nbs/api/models/dynamic/tree.ipynb #35838556
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ...data.games import Floats
+from ...data.kernels import kernel
 from .timeline import Positions, Timeline
 
-# %% ../../../nbs/api/models/dynamic/tree.ipynb #3f99053a
+# %% ../../../nbs/api/models/dynamic/tree.ipynb #89089535
 Precisions = NDArray[Any]  # single or double
 Steps = tuple[Positions, Positions, Precisions, Floats]  # slots, parents' slots, precisions, zeros
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _eliminate(steps: Steps, information: Floats, conditional: Floats) -> Floats:
     slot, parent, precision, messages = steps
     for n in range(len(slot) - 1, -1, -1):
@@ -32,7 +32,7 @@ def _eliminate(steps: Steps, information: Floats, conditional: Floats) -> Floats
     return conditional
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _sweep(steps: Steps, conditional: Floats, vector: Floats, out: Floats) -> Floats:
     slot, parent, precision, messages = steps
     for n in range(len(slot) - 1, -1, -1):
@@ -44,7 +44,7 @@ def _sweep(steps: Steps, conditional: Floats, vector: Floats, out: Floats) -> Fl
     return out
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _spread(steps: Steps, conditional: Floats, out: Floats) -> Floats:
     slot, parent, precision, messages = steps
     for n in range(len(slot)):
@@ -52,8 +52,8 @@ def _spread(steps: Steps, conditional: Floats, out: Floats) -> Floats:
         out[n] = messages[slot[n]] = conditional[n] + gain * gain * messages[parent[n]]
     return out
 
-# %% ../../../nbs/api/models/dynamic/tree.ipynb #8548ac6b
-@njit(cache=True, nogil=True, fastmath=True)
+# %% ../../../nbs/api/models/dynamic/tree.ipynb #d28593a0
+@kernel(fastmath=True)
 def _stretch(steps: Steps, x: Floats, out: Floats) -> Floats:
     slot, parent, precision, messages = steps
     for n in range(len(slot)):
@@ -62,7 +62,7 @@ def _stretch(steps: Steps, x: Floats, out: Floats) -> Floats:
     return out
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _pull(steps: Steps, out: Floats) -> Floats:
     slot, parent, _, messages = steps
     for n in range(len(slot) - 1, -1, -1):

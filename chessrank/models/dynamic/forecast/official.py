@@ -5,18 +5,18 @@
 # %% auto #0
 __all__ = ['NEARBY_YEARS', 'OPPOSITION_WEIGHT', 'HALF_BELIEVED', 'HALF_BELIEVED_ALONE', 'Beliefs', 'weigh_official']
 
-# %% ../../../../nbs/api/models/dynamic/forecast/official.ipynb #28ae15ba
+# %% ../../../../nbs/api/models/dynamic/forecast/official.ipynb #376a8b5c
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ....data.games import Floats
+from ....data.kernels import kernel
 from ....evaluation.model import ELO_PER_LOGIT
 from ..timeline import Positions, Timeline
 
-# %% ../../../../nbs/api/models/dynamic/forecast/official.ipynb #8940ecee
+# %% ../../../../nbs/api/models/dynamic/forecast/official.ipynb #0019752d
 NEARBY_YEARS = 1.5  # how far in time a player's other ratings speak
 OPPOSITION_WEIGHT = 0.1  # of the opponents' mean rating, where one of the player's own counts 1
 HALF_BELIEVED = 1.2  # the gap from the player's other ratings at which belief is a half
@@ -31,7 +31,7 @@ class Beliefs(NamedTuple):
     speed: NDArray[np.int8]  # at which most of its ratings were printed; the others are left out
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _period_means(
     sides: tuple[Positions, Positions],
     speed: NDArray[np.int8],

@@ -8,16 +8,16 @@ __all__ = ['DEBUT_SPREAD', 'OPPONENT_YEARS', 'HALF_PULL', 'HALF_WEIGHT', 'REMATC
            'rematch_novelty', 'game_weights', 'Design', 'make_design', 'OpponentPrior', 'drift_rate', 'make_prior',
            'fit_strengths', 'strength_variances']
 
-# %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #bc80118c
+# %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #3bf51e24
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
 from ....data.games import DAYS_PER_YEAR, Floats, Ints, Singles
+from ....data.kernels import kernel
 from ....evaluation.model import ELO_PER_LOGIT
 from .official import Beliefs
 from chessrank.models.dynamic.solver import (
@@ -141,8 +141,8 @@ def make_design(
         speeds=speeds,
     )
 
-# %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #00ddb9f5
-@njit(cache=True, nogil=True, fastmath=True)
+# %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #dfebc83a
+@kernel(fastmath=True)
 def _opponent_pulls(
     met: Floats,
     strengths: Floats,

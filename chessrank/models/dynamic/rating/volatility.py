@@ -6,18 +6,19 @@
 __all__ = ['REGIME_YEARS', 'VISIBLE_SHARE', 'ENOUGH_CAREERS', 'ENOUGH_PERIODS', 'RATING_HYPERPRIOR', 'RatingSettings', 'Careers',
            'fast_chances', 'career_sample', 'improve_settings']
 
-# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #9794bc75
+# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #b9f06689
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from ....data.blocks import blocks
 from ....data.games import Floats, Singles
+from ....data.kernels import kernel
 from ....data.threads import in_threads
 from ..solver import solver_threads, variance_of
 from ..timeline import Positions, Timeline
@@ -43,7 +44,7 @@ class RatingSettings:
         """The variance that a year adds to a calm career, and to a fast one."""
         return variance_of(self.drift), variance_of(self.drift) + variance_of(self.fast_drift)
 
-# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #56d79b2f
+# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #285fb01d
 REGIME_YEARS = 3.0  # how long a regime is remembered: about the length of a junior's rise
 VISIBLE_SHARE = 0.75
 
@@ -60,23 +61,23 @@ class Careers(NamedTuple):
     weighted: Floats  # the reading times its information
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@register_jitable(fastmath=True, error_model="numpy")
 def _update(mean: float, variance: float, information: float, weighted: float) -> tuple[float, ...]:
     """A Kalman update: the new mean and variance; the likelihood as a log and a factor."""
     kept, surprise = 1 / (1 + variance * information), weighted - information * mean
-    log = mean * (weighted - information * mean / 2) + surprise**2 * variance * kept / 2
+    log = mean * (weighted - information * mean / 2) + surprise * surprise * variance * kept / 2
     return mean + variance * kept * surprise, variance * kept, log, np.sqrt(kept)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@register_jitable(fastmath=True, error_model="numpy")
 def _mixed(state: Floats, fast: float) -> tuple[float, float]:
     """The mean and variance of the two regimes' estimates, mixed in this share."""
     apart = state[3] - state[1]
-    variance = state[2] + fast * (state[4] - state[2] + (1 - fast) * apart**2)
+    variance = state[2] + fast * (state[4] - state[2] + (1 - fast) * apart * apart)
     return state[1] + fast * apart, variance
 
-# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #af086102
-@njit(cache=True, nogil=True, fastmath=True)
+# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #375b92fd
+@kernel(fastmath=True)
 def _filter(
     careers: Careers, calm: float, fast: float, share: float, states: Floats, chances: Floats
 ) -> None:
@@ -107,8 +108,8 @@ def _run(careers: Careers, settings: RatingSettings) -> tuple[Floats, Floats]:
     _filter(careers, calm, fast, share, states, chances)
     return states[:, 5].copy(), chances
 
-# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #1d770930
-@njit(cache=True, nogil=True)
+# %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #5fb75846
+@kernel()
 def _look_back(previous: Positions, stays: Singles, before: Floats, chance: Floats) -> Floats:
     for n in range(len(previous) - 1, -1, -1):
         if previous[n] != n:
