@@ -3634,6 +3634,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                'chessrank/models/dynamic/tree.py')},
             'chessrank.models.dynamic.uncertainty': { 'chessrank.models.dynamic.uncertainty.Errors': ( 'api/models/dynamic/uncertainty.html#errors',
                                                                                                        'chessrank/models/dynamic/uncertainty.py'),
+                                                      'chessrank.models.dynamic.uncertainty._add_squares': ( 'api/models/dynamic/uncertainty.html#_add_squares',
+                                                                                                             'chessrank/models/dynamic/uncertainty.py'),
                                                       'chessrank.models.dynamic.uncertainty._inherited': ( 'api/models/dynamic/uncertainty.html#_inherited',
                                                                                                            'chessrank/models/dynamic/uncertainty.py'),
                                                       'chessrank.models.dynamic.uncertainty.covariance_columns': ( 'api/models/dynamic/uncertainty.html#covariance_columns',

@@ -6,15 +6,17 @@
 __all__ = ['FEWEST_DRAWS', 'MOST_DRAWS_OF_ERRORS', 'EXACT_PLAYERS', 'covariance_columns', 'hessian_noise', 'Errors',
            'sample_errors']
 
-# %% ../../../nbs/api/models/dynamic/uncertainty.ipynb #af01bf7b
+# %% ../../../nbs/api/models/dynamic/uncertainty.ipynb #9bb2e526
 from typing import NamedTuple
 
 import numpy as np
 
 from ...data.games import Floats, Ints, Singles
+from ...data.kernels import kernel
 from ...data.progress import progress
 from ...data.threads import in_threads
 from .solver import Posterior, add_solution, serial_algebra, solver_threads
+from .timeline import Positions
 from .tree import Precisions
 
 # %% ../../../nbs/api/models/dynamic/uncertainty.ipynb #ec488687
@@ -70,21 +72,28 @@ class Errors(NamedTuple):
     inherited: Singles
     factors: Singles  # a row a player; times its transpose, the covariance of the inherited errors
 
-# %% ../../../nbs/api/models/dynamic/uncertainty.ipynb #afa330d3
-def _inherited(posterior: Posterior, reference: Floats, seed: list[int]) -> Singles:
-    """One draw of the inherited error of every player-period, with a row for each speed."""
-    timeline, noise = posterior.timeline, hessian_noise(posterior, np.random.default_rng(seed))
+# %% ../../../nbs/api/models/dynamic/uncertainty.ipynb #a1378317
+def _inherited(posterior: Posterior, reference: Floats, seed: list[int]) -> Floats:
+    """One draw of the inherited error of every unknown."""
+    noise = hessian_noise(posterior, np.random.default_rng(seed))
     draw = posterior.lone_careers.solve(noise)
     level = reference @ draw
     tolerance = 0.02 if len(posterior.curvature) > 200_000 else 0.004
     add_solution(posterior, noise, np.negative(draw, out=draw), tolerance)
     draw[posterior.shared :] -= level + reference @ draw
-    rows = np.empty((1 + timeline.others, len(timeline)), np.float32)
-    for speed, row in enumerate(rows):
-        row[:] = timeline.at_speed(draw, speed)
-    return rows
+    return draw
 
-# %% ../../../nbs/api/models/dynamic/uncertainty.ipynb #3febdb7f
+
+@kernel(fastmath=True)
+def _add_squares(strengths: Floats, gaps: Floats, player: Positions, out: Singles) -> None:
+    """Add the squares of the strengths at each speed."""
+    for n in range(len(strengths)):
+        out[0, n] += strengths[n] * strengths[n]
+        for k in range(gaps.shape[1]):
+            at_speed = strengths[n] + gaps[player[n], k]
+            out[k + 1, n] += at_speed * at_speed
+
+# %% ../../../nbs/api/models/dynamic/uncertainty.ipynb #536aa746
 def sample_errors(posterior: Posterior, reference: Floats, seed: int) -> list[Errors]:
     """Everyone's errors at each speed. In a small pool each player's latest variance is exact."""
     timeline, games = posterior.timeline, len(posterior.curvature)
@@ -98,11 +107,11 @@ def sample_errors(posterior: Posterior, reference: Floats, seed: int) -> list[Er
             lambda n: _inherited(posterior, reference, [seed, n]), seeds, solver_threads(games)
         )
         for number in seeds:
-            rows = next(drawn)
-            rows /= draws**0.5
-            factors[:, number] = rows[:, latest]
-            inherited += np.square(rows, out=rows)
-            del rows
+            draw = next(drawn)
+            draw /= draws**0.5
+            factors[:, number] = [timeline.at_speed(draw, speed, latest) for speed in range(speeds)]
+            _add_squares(draw[posterior.shared :], timeline.gaps(draw), timeline.player, inherited)
+            del draw
             reached(number + 1)
     for speed in range(speeds if len(latest) <= EXACT_PLAYERS else 0):
         exact = covariance_columns(posterior, np.arange(len(latest)), reference, speed)

@@ -7,7 +7,7 @@ __all__ = ['MONTHS_A_READING', 'MOST_EFFECTIVE_GAMES', 'HUBER', 'SLIPS', 'BENEFI
            'printed_ratings', 'readings_at', 'new_values', 'last_of_each', 'quarterly', 'sift_ratings',
            'effective_games', 'pace', 'robust_precision', 'credit']
 
-# %% ../../../../nbs/api/models/dynamic/rating/readings.ipynb #adf7b09c
+# %% ../../../../nbs/api/models/dynamic/rating/readings.ipynb #b3a51e2c
 from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from scipy.special import expit, logit
 
 from ....data.blocks import blocks
 from ....data.games import HIGHEST_OFFICIAL, Floats, Ints, Singles
+from ....data.threads import in_threads, spare_threads
 from ..timeline import Positions, Timeline
 
 # %% ../../../../nbs/api/models/dynamic/rating/readings.ipynb #72baa54b
@@ -87,8 +88,8 @@ def quarterly(timeline: Timeline, readings: Readings) -> Readings:
         timeline, readings, key * (1 + timeline.others) + readings.speed.astype(int)
     )
 
-# %% ../../../../nbs/api/models/dynamic/rating/readings.ipynb #e0e2f99d
-_GROUP_SEATS, _MOST_GROUPS = 2_000_000, 12
+# %% ../../../../nbs/api/models/dynamic/rating/readings.ipynb #e7caf531
+_GROUP_SEATS, _MOST_GROUPS = 400_000, 16
 
 
 def _seats(timeline: Timeline, readings: Readings) -> Positions:
@@ -99,13 +100,16 @@ def sift_ratings(timeline: Timeline, official: NDArray[np.floating]) -> tuple[Re
     """The readings that count, and the seats of those to be tested."""
     groups = min(1 + official.size // _GROUP_SEATS, _MOST_GROUPS)
     edges = np.linspace(0, len(timeline.pool.players), groups + 1).astype(int)
-    counting, tested = [], []
-    for players in starmap(range, pairwise(edges)):
+
+    def sift(players: range) -> tuple[Positions, Positions]:
         printed = printed_ratings(timeline, official, players)
         new = new_values(timeline, printed)
         last = last_of_each(timeline, printed, timeline.player[printed.period])
-        counting.append(_seats(timeline, quarterly(timeline, new)))
-        tested += [_seats(timeline, new), _seats(timeline, last)]
+        tested = np.append(_seats(timeline, new), _seats(timeline, last))
+        return _seats(timeline, quarterly(timeline, new)), tested
+
+    sifted = in_threads(sift, starmap(range, pairwise(edges)), min(spare_threads(), groups, 2))
+    counting, tested = zip(*sifted, strict=True)
     seats = np.sort(np.concatenate(counting))
     readings = readings_at(timeline, seats, official[seats & 1, seats >> 1].astype(float))
     return readings._replace(period=readings.period.astype(np.int64)), np.concatenate(tested)
