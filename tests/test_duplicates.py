@@ -269,3 +269,22 @@ def test_check_names_an_official_rating_that_results_contradict():
 def test_a_copy_with_a_corrected_result_is_named():
     reading = read_games([sheet(SWISS, **ROUNDS), sheet(SWISS.replace("BD=", "BD+"), **ROUNDS)])
     assert len(reading.games) == 7 and "row 4 may be one game with two results" in reading.notes[0]
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_rows_that_are_pasted_twice_get_a_note(tmp_path, dated):
+    night = sheet("AB+ CD= EF- GH+ IJ- KL= BC+ DE-", **{"date": "2024-05-07"} if dated else {})
+    earlier = sheet("BA+ DC- AB+", **{"date": "2024-04-30"} if dated else {})
+    pd.concat([earlier, night, night]).to_csv(tmp_path / "club.csv", index=False)
+    reading = read_games(tmp_path / "club.csv")
+    (note,) = reading.notes
+    assert len(reading.games) == 19
+    assert "8 games" in note and note.index("line 13") < note.index("line 5")
+
+
+@pytest.mark.parametrize("draws", [0.2, 0.9])
+def test_a_schedule_that_is_played_again_seldom_looks_pasted(draws):
+    cycle, rng = sheet("AB+ CD+ AC+ BD+ AD+ BC+ BA+ DC+ CA+ DB+ DA+ CB+"), np.random.default_rng(0)
+    games, chances = pd.concat([cycle] * 10), [(1 - draws) / 2, draws, (1 - draws) / 2]
+    results = (rng.choice([*RESULTS.values()], len(games), p=chances) for _ in range(40))
+    assert sum(bool(read_games(games.assign(result=it)).notes) for it in results) <= 3

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Reading', 'place_names', 'assemble', 'log_reading', 'read_games', 'with_games', 'load_games']
 
-# %% ../../nbs/api/data/loading.ipynb #cf2ecdd8
+# %% ../../nbs/api/data/loading.ipynb #b10406a9
 import logging
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -32,6 +32,7 @@ from .memory import FEW_GAMES, check_memory, release_memory
 from .mistyped import mistyped_years
 from .options import FILTERS, ReadOptions, read_options
 from .packing import unpacked
+from .pasted import pasted_twice
 from .players.aliases import read_aliases
 from .players.identity import Players, identify
 from .provenance import Provenance, provenance_of, with_provenance
@@ -216,6 +217,15 @@ def _drop_duplicates(sieve: _Sieve, origins: list[Origin], notes: list[str]) -> 
         twin=place_names(places.iloc[twins.original[copies]], origins),
     )
 
+# %% ../../nbs/api/data/loading.ipynb #ffb21633
+def _note_pasted(rows: Rows, origins: list[Origin], notes: list[str]) -> None:
+    if runs := pasted_twice(rows):
+        first, copy = place_names(_places(rows).iloc[[run[0] for run in runs]], origins)
+        notes.append(
+            f"The {len(runs[1]):,} games that begin at {copy} repeat those at {first}. "
+            "Both are counted: if they were pasted twice, delete one copy."
+        )
+
 # %% ../../nbs/api/data/loading.ipynb #575cdf07
 def _table(sieve: _Sieve, gathered: Gathered, options: ReadOptions) -> pd.DataFrame:
     rows = sieve.rows
@@ -258,7 +268,7 @@ def _marked(rows: Rows) -> dict[str, int]:
     marks = rows.numbers["marks"]
     return {str(mark.name).lower(): int(np.count_nonzero(marks & int(mark))) for mark in Mark}
 
-# %% ../../nbs/api/data/loading.ipynb #66d4f737
+# %% ../../nbs/api/data/loading.ipynb #223847d9
 def assemble(
     gathered: Gathered, options: ReadOptions, earlier: pd.DataFrame | None = None, once: bool = True
 ) -> Reading:
@@ -273,6 +283,7 @@ def assemble(
     sieve, notes = _Sieve(gathered.joined()), gathered.notes
     players, mistyped = _sift(sieve, gathered, options, earlier)
     copies = _drop_duplicates(sieve, gathered.origins, notes) if once else pd.DataFrame()
+    _note_pasted(sieve.rows, gathered.origins, notes)
     sieve.keep(passes_filters(sieve.rows, players.spellings, options, notes), Outcome.FILTER)
     merges = _merges(sieve.rows, players.spellings)
     paths = gathered.paths + ([Path(options.aliases).expanduser()] if options.aliases else [])
