@@ -69,20 +69,19 @@ def test_blocks_change_nothing_and_threads_not_one_bit(games, whole, monkeypatch
 def test_settings_from_a_sample_of_the_careers_give_nearly_the_same_ratings(monkeypatch):
     games = simulate(40_000, seed=1).games
     everyone = ChessRank().fit(games).fits_.listing()
-    monkeypatch.setattr(volatility, "ENOUGH_CAREERS", 900)
-    monkeypatch.setattr(volatility, "ENOUGH_PERIODS", 0)
+    monkeypatch.setattr(volatility, "ENOUGH_PERIODS", 0.45 * len(everyone.fit.layout.timeline))
     sample = ChessRank().fit(games).fits_.listing()
     moves = (sample.ratings - everyone.ratings).abs()
     assert 0 < moves.median() < 0.05 * np.median(everyone.deviations)
 
 
 def test_a_newcomer_of_any_date_leaves_the_sample_nearly_as_it_was(games, monkeypatch):
-    monkeypatch.setattr(volatility, "ENOUGH_CAREERS", 80)
-    monkeypatch.setattr(volatility, "ENOUGH_PERIODS", 0)
     lines = [
         timeline.make_timeline(pool.make_pool(table), 7)
         for table in (games, pd.concat([games[:1].assign(white="A newcomer"), games]))
     ]
+    share = 80 / len(lines[0].pool.players)
+    monkeypatch.setattr(volatility, "ENOUGH_PERIODS", share * len(lines[0]))
     before, after = (set(line.pool.players[volatility.career_sample(line)]) for line in lines)
     assert 60 < len(before) < 100 and len(before ^ after) <= 3
 

@@ -24,7 +24,7 @@ def rated(real_data):
     return rate
 
 
-def test_results_alone_find_the_elite_of_2012_in_kingbase(real_data):
+def test_results_alone_find_kingbases_elite_and_keep_one_scale_over_the_years(real_data):
     games = chessrank.load_games(real_data("kingbase/games.csv.gz"))
     shown = games.drop(columns=["white_elo", "black_elo"])
     model = chessrank.make_model().fit(shown)
@@ -41,6 +41,14 @@ def test_results_alone_find_the_elite_of_2012_in_kingbase(real_data):
     assert {"Kasparov", "Carlsen", "Anand", "Kramnik"} <= peaks
     then = {name.split(",")[0] for name in model.ratings_at("1995-12-31").player[:10]}
     assert {"Kasparov", "Karpov", "Anand", "Kramnik", "Ivanchuk", "Kamsky"} <= then
+
+    years = sides.groupby(["player", sides.time.dt.year]).elo.agg(["median", "size"])
+    years = years[years["size"] >= 20]
+    regulars = years[years.groupby("player")["size"].transform("size") >= 10]
+    curves = model.history(regulars.index.unique("player"))
+    gaps = curves.groupby(["player", curves.time.dt.year]).rating.mean() - regulars["median"]
+    by_year = gaps.groupby("time").mean()
+    assert gaps.std() <= 38 and by_year.max() - by_year.min() <= 35
 
 
 @both_ways
