@@ -62,12 +62,12 @@ def peer_results(path: Path) -> Counter[str]:
 
 
 def best_time(work: Callable[[], Any]) -> tuple[Any, float]:
-    """The result, and the least CPU time of three runs."""
+    """The result, and the least time of three runs, on the clock."""
     times = []
     for _ in range(3):
-        start = time.process_time()
+        start = time.perf_counter()
         result = work()
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     return result, min(times)
 
 
