@@ -288,3 +288,11 @@ def test_a_schedule_that_is_played_again_seldom_looks_pasted(draws):
     games, chances = pd.concat([cycle] * 10), [(1 - draws) / 2, draws, (1 - draws) / 2]
     results = (rng.choice([*RESULTS.values()], len(games), p=chances) for _ in range(40))
     assert sum(bool(read_games(games.assign(result=it)).notes) for it in results) <= 3
+
+
+def test_an_update_does_not_say_that_copies_with_ids_are_counted(caplog):
+    night = sheet("AB+ CD= EF- GH+ IJ- KL= BC+ DE-", date="2024-05-07")
+    night["game_id"] = [f"PpwPOZM{letter}" for letter in "abcdefgh"]
+    earlier = chessrank.fit(sheet("BA+ DC- AB+", date="2024-04-30"))
+    assert len(chessrank.update(earlier, pd.concat([night, night])).pool_) == 11
+    assert "Both are counted" not in caplog.text

@@ -15,11 +15,13 @@ from .games import Ints
 FALSE_ALARMS = 0.05  # the usual level of a test
 MOST_SHEET_ROWS = 200_000  # longer inputs are written by programs, and are not searched
 
-# %% ../../nbs/api/data/pasted.ipynb #02450910
+# %% ../../nbs/api/data/pasted.ipynb #d0491295
 def _kinds(rows: Rows) -> Ints:
     """A number for each row, which rows that are alike in every detail share."""
     details = {name: rows.numbers[name] for name in ("file", "time", "round", "outcome")}
-    details |= {name: rows.text[name].codes for name in ("white", "black", "event", "game_id")}
+    details |= {name: rows.text[name].codes for name in ("white", "black", "event")}
+    has_id = rows.text["game_id"].filled()  # its copies are found by that, and counted once
+    details["own"] = np.where(has_id, np.arange(len(has_id)), -1)
     return pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(details), index=False))[0]
 
 
