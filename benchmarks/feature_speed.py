@@ -8,15 +8,14 @@ cached. NUMBA_NUM_THREADS limits chessrank's threads; networkx uses one.
 """
 
 import argparse
-import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import networkx as nx
 import numba
 import numpy as np
 import pandas as pd
+from clock import timed
 
 from chessrank.data.games import months, recency_weight
 from chessrank.data.loading import load_games
@@ -30,12 +29,6 @@ PEER: dict[str, Callable[[nx.Graph], dict[str, float]]] = {
     "eigenvector": partial(nx.eigenvector_centrality_numpy, weight="weight"),
     "betweenness": nx.betweenness_centrality,
 }
-
-
-def timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
-    """The result, and the seconds on the clock."""
-    start = time.perf_counter()
-    return work(*arguments), time.perf_counter() - start
 
 
 def peer_graph(games: pd.DataFrame) -> nx.Graph:

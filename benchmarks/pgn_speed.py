@@ -16,15 +16,13 @@ import subprocess
 import sys
 import tempfile
 import textwrap
-import time
 from collections import Counter
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import chess
 import chess.pgn
+from clock import best_time
 from lichess_month import movetext, write_month
 
 from chessrank.data.loading import read_games
@@ -59,16 +57,6 @@ def peer_results(path: Path) -> Counter[str]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         games = iter(partial(chess.pgn.read_headers, file), None)
         return Counter(headers.get("Result", "*") for headers in games)
-
-
-def best_time(work: Callable[[], Any]) -> tuple[Any, float]:
-    """The result, and the least time of three runs, on the clock."""
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-    return result, min(times)
 
 
 def compare(path: Path) -> tuple[float, float]:

@@ -25,7 +25,7 @@ import contests
 import feature_speed
 import pandas as pd
 import pgn_speed
-from feature_speed import timed
+from clock import best_time, timed
 from lichess_month import write_month
 from processes import PROJECT, Cost, check_out, command, process, write_csv
 
@@ -117,7 +117,7 @@ def race_fixed(folder: Path) -> list[dict]:
         pool = make_pool(games := load())
         columns = pool.games["white"], pool.games["black"], pool.score, pool.months
         plain = list(zip(*(column.tolist() for column in columns), strict=True))
-        ours = min(timed(lambda g: model.fit(g).scale_, games)[1] for _ in range(3))
+        _, ours = best_time(lambda g: model.fit(g).scale_, games)
         for peer in peers if name == "Kaggle" else ["whr"]:
             peers[peer](plain[:200])  # imports and compiles
             rows.append(

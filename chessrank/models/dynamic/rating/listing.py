@@ -221,10 +221,8 @@ class Listing:
         )
         return table[table["games"] > 0].sort_values("rating", ascending=False, ignore_index=True)
 
-# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #748d78ec
-RARE_SPEED = (
-    0.01  # the share of a pool's players under which a speed is not inferred; a round figure
-)
+# %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #eead1c41
+RARE_SPEED = 0.01  # of the players; under this round figure, a speed is not inferred
 
 
 def learned_speeds(fit: RatingFit) -> pd.DataFrame:
