@@ -14,12 +14,12 @@ import numpy as np
 import pandas as pd
 from contests import CONTESTS
 
-from chessrank.data.atomic import atomic_output
+from chessrank.runtime.atomic import atomic_output
 from chessrank.evaluation.metrics import deviances
 from chessrank.evaluation.protocol import SCHEDULE
 from chessrank.evaluation.splits import Fold, walk_forward
 from chessrank.models.dynamic.forecast.regression import prior_scale
-from chessrank.models.dynamic.forecast.stacking import fit_second_stage
+from chessrank.models.dynamic.forecast.second_stage import fit_second_stage
 from chessrank.models.dynamic.forecast.terms import Terms
 from chessrank.models.dynamic.forecast.walk import training_games
 from chessrank.models.dynamic.model import ChessRank

@@ -21,7 +21,7 @@ from contests import CONTESTS
 from curves import CurveModel, PublishedRatings
 from peers import PEERS, Peer, tuned
 
-from chessrank.data.atomic import atomic_output
+from chessrank.runtime.atomic import atomic_output
 from chessrank.evaluation.backtest import describe_folds
 from chessrank.evaluation.intervals import compare
 from chessrank.evaluation.model import CHANCES

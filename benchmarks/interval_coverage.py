@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from chessrank.data.atomic import atomic_output
-from chessrank.data.simulated_clubs import simulate_club
-from chessrank.data.simulator import simulate
-from chessrank.evaluation.coverage import interval_coverage
+from chessrank.runtime.atomic import atomic_output
+from chessrank.data.simulation.clubs import simulate_club
+from chessrank.data.simulation.world import simulate
+from chessrank.analysis.coverage import interval_coverage
 from chessrank.models.dynamic.model import ChessRank
 
 FIRST_SEED = 100  # the model's constants were chosen on lower ones

@@ -23,7 +23,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from chessrank.data.loading import load_games, read_games
-from chessrank.data.players.names import person_words
+from chessrank.data.values.names import person_words
 
 SIDES = ["white", "black"]
 FULL_NAME = r"[^,()\d]+, [A-Z][a-z]{3}[^,()\d]*"

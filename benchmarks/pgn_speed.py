@@ -26,8 +26,8 @@ from clock import best_time
 from lichess_month import movetext, write_month
 
 from chessrank.data.loading import read_games
-from chessrank.data.simulator import simulate
-from chessrank.data.threads import thread_count
+from chessrank.data.simulation.world import simulate
+from chessrank.runtime.parallel import thread_count
 
 RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 

@@ -29,13 +29,13 @@ from clock import best_time, timed
 from lichess_month import write_month
 from processes import PROJECT, Cost, check_out, command, process, write_csv
 
-from chessrank.data.atomic import atomic_output
+from chessrank.runtime.atomic import atomic_output
 from chessrank.data.games import months
 from chessrank.data.loading import load_games
 from chessrank.data.pool import make_pool
-from chessrank.data.simulated_clubs import simulate_club
-from chessrank.data.simulator import simulate
-from chessrank.models.dynamic.forecast.plan import checkpoint
+from chessrank.data.simulation.clubs import simulate_club
+from chessrank.data.simulation.world import simulate
+from chessrank.models.dynamic.forecast.folds import checkpoint
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.network.graph import giant_component
 

@@ -8,10 +8,10 @@ import pytest
 from scipy.optimize import brentq
 from sklearn.linear_model import LogisticRegression
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.loading import load_games
 from chessrank.data.pool import make_pool
-from chessrank.data.simulator import simulate
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.model import ELO_PER_LOGIT
 from chessrank.evaluation.protocol import evaluate
 from chessrank.models.classical.glicko import DRIFT, VARIANCE, new_variances

@@ -19,8 +19,8 @@ from chessrank.batch.kernel import Job, run_job
 from chessrank.batch.notebooks import NAMED_CHAPTER, STUDY, read_notebook, refresh_chapters
 from chessrank.batch.out_folder import open_folder
 from chessrank.batch.study import StudyError, study
-from chessrank.data.errors import InputError
-from chessrank.data.simulator import simulate
+from chessrank.runtime.errors import InputError
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.experiment import Variant
 from chessrank.evaluation.variants import SECTION_KEYS, make_variant
 

@@ -6,8 +6,8 @@ from chessrank.batch import chapter
 from chessrank.batch.chapter import chapter_runs, start_chapter
 from chessrank.batch.jobs import SNAPSHOT, Batch
 from chessrank.batch.runs import run_variant
-from chessrank.data.errors import InputError
-from chessrank.data.simulator import simulate
+from chessrank.runtime.errors import InputError
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.experiment import Variant
 from chessrank.models.registry import make_model
 from chessrank.network.graph import giant_component

@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.loading import load_games
-from chessrank.data.simulator import simulate
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.backtest import forecast_folds
-from chessrank.evaluation.coverage import interval_coverage
+from chessrank.analysis.coverage import interval_coverage
 from chessrank.evaluation.protocol import evaluate, forecast_games
 from chessrank.evaluation.splits import walk_forward
 from chessrank.models.classical.elo import Elo
 from chessrank.models.dynamic.forecast import forecaster
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.network.graph import giant_component
-from chessrank.reporting.predictions import predictions
+from chessrank.reporting.lists.predictions import predictions
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ from chessrank.analysis.claims import FAILS, HOLDS, MIXED, UNCLEAR, UNTESTED
 from chessrank.analysis.leaders import ranking
 from chessrank.analysis.scorecard import claims_tally, further_tests, report_claims
 from chessrank.analysis.sweeps import best_by, stages
-from chessrank.data.simulator import simulate
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.experiment import Run
 from chessrank.evaluation.variants import make_variant
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from chessrank.data.pool import make_pool
-from chessrank.data.simulated_clubs import simulate_club
-from chessrank.evaluation.fairness import weekly_changes
+from chessrank.data.simulation.clubs import simulate_club
+from chessrank.analysis.fairness import weekly_changes
 from chessrank.models.classical.validation import forecast_weights, windows
 from chessrank.models.registry import make_model
 

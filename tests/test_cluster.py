@@ -18,10 +18,10 @@ from nbformat.v4 import new_code_cell, new_notebook
 from chessrank.batch import notebooks
 from chessrank.batch import study as batch
 from chessrank.batch.kernel import Job, run_job
-from chessrank.data import cluster
-from chessrank.data.errors import ChessrankError, InputError
+from chessrank.runtime import cluster
+from chessrank.runtime.errors import ChessrankError, InputError
 from chessrank.data.loading import read_games
-from chessrank.data.simulator import simulate
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.backtest import run_backtest
 from chessrank.evaluation.cluster import run_tasks
 from chessrank.models.registry import make_model
@@ -80,7 +80,7 @@ def square(address):
 
 @pytest.mark.parametrize(
     ("module", "fault"),
-    [("chessrank", "lacks chessrank"), ("chessrank.data.cluster", "has another version")],
+    [("chessrank", "lacks chessrank"), ("chessrank.runtime.cluster", "has another version")],
 )
 def test_a_worker_without_the_package_or_with_an_old_one_is_named(dask, module, fault):
     hide = f"""import sys

@@ -10,8 +10,8 @@ import pytest
 import sklearn.base
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, cross_val_score
 
-from chessrank.data.errors import ChessrankError, InputError
-from chessrank.data.simulator import simulate
+from chessrank.runtime.errors import ChessrankError, InputError
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.metrics import measure
 from chessrank.evaluation.model import CHANCES
 from chessrank.evaluation.protocol import evaluate, score_games

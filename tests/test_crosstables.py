@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.loading import read_games
 
 NAMES = ["Tarn, Ivo", "Bell, Una", "Kemp, Oz", "Holt, Jan", "White, Tom", "Réti, Rae"]

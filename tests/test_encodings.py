@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.formats import files
 from chessrank.data.loading import read_games
 

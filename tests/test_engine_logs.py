@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.loading import read_games
 
 NAMES = ["Wren 2 (dev)", "Heron"]

@@ -11,10 +11,10 @@ from scipy.optimize import minimize
 
 import chessrank
 from chessrank.cli import main
-from chessrank.data.simulated_engines import UNBALANCED, gauntlet, simulate_pairs
-from chessrank.events.sprt import Sprt
-from chessrank.reporting.next_games import best_matches
-from chessrank.reporting.ordo import ordo_csv, ordo_text
+from chessrank.data.simulation.engines import UNBALANCED, gauntlet, simulate_pairs
+from chessrank.events.engines.sprt import Sprt
+from chessrank.reporting.engines.next_games import best_matches
+from chessrank.reporting.engines.ordo import ordo_csv, ordo_text
 
 ENGINES = {"Wren 2": 0, "Wren 1": -60, "Lark 9": 40, "=Tern 4": -20}
 

@@ -7,7 +7,7 @@ import pytest
 import xlwt
 
 from chessrank.data.entrants import read_entrants
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 
 GAMES = pd.DataFrame({"white": ["Ann Lee"], "black": ["Bo Berg"]})
 

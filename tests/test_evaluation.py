@@ -12,9 +12,9 @@ from scipy.special import expit
 from sklearn.metrics import log_loss
 from sklearn.model_selection import TimeSeriesSplit, cross_val_score
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.loading import load_games
-from chessrank.data.simulator import simulate
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.backtest import run_backtest
 from chessrank.evaluation.draws import split_score
 from chessrank.evaluation.intervals import compare, paired_interval

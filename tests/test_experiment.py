@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from chessrank.batch import fingerprint
+from chessrank.runtime import code_hash as fingerprint
 from chessrank.batch.runs import load_run, load_runs, results_table, run_variant
-from chessrank.data.errors import InputError
-from chessrank.data.simulator import simulate
+from chessrank.runtime.errors import InputError
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.experiment import run_experiment
 from chessrank.evaluation.metrics import pm_rmse
 from chessrank.evaluation.model import Constant

@@ -20,7 +20,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.formats import delimited, files
 from chessrank.data.formats.pgn import TAGS
 from chessrank.data.formats.pgn_scan import scan_careful, scan_quick

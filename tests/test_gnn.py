@@ -11,7 +11,7 @@ from torch_geometric.utils import k_hop_subgraph
 
 from chessrank.data.games import recency_weight
 from chessrank.data.pool import make_pool
-from chessrank.data.simulator import simulate
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.metrics import measure
 from chessrank.evaluation.protocol import forecast_games, score_games
 from chessrank.evaluation.splits import holdout

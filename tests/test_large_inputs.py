@@ -11,12 +11,19 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from chessrank.data import forewarning, memory, progress, spreading
-from chessrank.data.errors import InputError
-from chessrank.data.formats import batches, delimited, files, pgn, records
+from chessrank.data import capacity as forewarning
+from chessrank.runtime import memory
+from chessrank.runtime import progress
+from chessrank.data import spreading
+from chessrank.runtime.errors import InputError
+from chessrank.data.values import batches
+from chessrank.data.formats import delimited
+from chessrank.data.formats import files
+from chessrank.data.formats import pgn
+from chessrank.data.values import records
 from chessrank.data.formats.movetext import all_fingerprints, fingerprint
 from chessrank.data.loading import read_games
-from chessrank.data.players.names import all_widest_keys, widest_keys
+from chessrank.data.values.names import all_widest_keys, widest_keys
 from chessrank.data.players.spellings import first_linked
 
 MOVES = ["1. e4 { [%clk 0:03:00] } 1... e5", '1. d4 d5 {see\n\n[Event "Fake"]\n} 2. c4', "1. c4 c5"]

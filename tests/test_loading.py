@@ -12,10 +12,10 @@ import pandas as pd
 import pytest
 
 from chessrank.data import datasets
-from chessrank.data.additions import add_games
+from chessrank.data.update import add_games
 from chessrank.data.check import check_games
 from chessrank.data.check_text import alias_text, format_check
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.loading import load_games, read_games
 from chessrank.data.pairings import load_pairings
 from chessrank.data.provenance import Provenance, provenance_of

@@ -9,10 +9,10 @@ from scipy.sparse import csr_array
 from sklearn.metrics import adjusted_rand_score
 
 from chessrank.analysis.structure import clustering
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.groups import components
 from chessrank.data.provenance import provenance_of, with_provenance
-from chessrank.data.simulator import simulate
+from chessrank.data.simulation.world import simulate
 from chessrank.network.betweenness import betweenness, estimate_betweenness
 from chessrank.network.distances import closeness, distances
 from chessrank.network.features import FEATURES, centrality, eigenvector, five_features, pagerank

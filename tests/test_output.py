@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pandas as pd
 import pytest
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.reporting.output import write_table
 from chessrank.reporting.terminal import text_notes, text_table
 

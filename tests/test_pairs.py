@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import chessrank
-from chessrank.data.pairs import find_pairs
-from chessrank.data.simulated_engines import gauntlet, simulate_pairs
+from chessrank.data.players.opening_pairs import find_pairs
+from chessrank.data.simulation.engines import gauntlet, simulate_pairs
 
 RESULTS = {1.0: "1-0", 0.5: "1/2-1/2", 0.0: "0-1"}
 ENGINES = {"Wren 2.1": 20, "Lark 9": 0, "Tern_v3": -30}

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from chessrank.data.simulator import simulate
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.splits import holdout
 from chessrank.models.dynamic.forecast.namesakes import families
 from chessrank.models.dynamic.model import ChessRank

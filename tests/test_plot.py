@@ -9,7 +9,7 @@ import pytest
 
 import chessrank
 from chessrank.cli import main
-from chessrank.data.simulated_clubs import simulate_club
+from chessrank.data.simulation.clubs import simulate_club
 
 NAMES = {"Adult01": r"A$\frac{x$ <b>&", "Adult02": "_Under", "Adult03": "丁立人"}
 

@@ -15,7 +15,7 @@ from symtable import symtable
 
 import pytest
 
-from chessrank.batch.fingerprint import imported
+from chessrank.runtime.code_hash import imported
 from chessrank.batch.notebooks import (
     NAMED_CHAPTER,
     chapter_paths,
@@ -142,7 +142,7 @@ def test_the_wheel_runs_the_study_away_from_the_checkout(tmp_path):
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
         wheel.extractall(installed)
     shutil.rmtree(source)
-    assert (installed / "chessrank/reporting/assets/index.html").exists()
+    assert (installed / "chessrank/reporting/site/assets/index.html").exists()
     assert (installed / "chessrank/_project/nbs/site/style.css").exists()
     script = (
         "import chessrank, chessrank.batch.notebooks as n; print(n.PROJECT);"

@@ -7,9 +7,9 @@ import torch
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.loading import load_games
-from chessrank.data.simulator import simulate
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.metrics import all_metrics
 from chessrank.evaluation.protocol import forecast_games
 from chessrank.evaluation.splits import holdout

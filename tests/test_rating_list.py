@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 from scipy.special import ndtr
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.players.families import find_families
 from chessrank.data.pool import make_pool
-from chessrank.data.simulator import simulate
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.model import Constant
 from chessrank.models.registry import make_model
-from chessrank.reporting import scale
-from chessrank.reporting.ranks import rank_table
-from chessrank.reporting.rating_list import ListOptions, rating_list
+from chessrank.reporting.lists import scale
+from chessrank.reporting.lists.ranks import rank_table
+from chessrank.reporting.lists.rating_list import ListOptions, rating_list
 
 
 @dataclass(eq=False, kw_only=True)

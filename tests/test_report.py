@@ -6,12 +6,14 @@ import pytest
 
 import chessrank
 from chessrank.data.pool import make_pool
-from chessrank.data.simulated_clubs import simulate_club
-from chessrank.data.simulator import simulate
-from chessrank.reporting import report_chances, report_contents, report_site
-from chessrank.reporting.past_lists import past_lists
-from chessrank.reporting.rating_list import rating_list
-from chessrank.reporting.report_leagues import find_leagues
+from chessrank.data.simulation.clubs import simulate_club
+from chessrank.data.simulation.world import simulate
+from chessrank.reporting.site import chances as report_chances
+from chessrank.reporting.site import contents as report_contents
+from chessrank.reporting.site import write as report_site
+from chessrank.reporting.lists.past_lists import past_lists
+from chessrank.reporting.lists.rating_list import rating_list
+from chessrank.reporting.site.leagues import find_leagues
 
 
 def contents(folder):

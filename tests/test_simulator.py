@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy.stats import kurtosis
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.games import as_games
-from chessrank.data.simulator import simulate
+from chessrank.data.simulation.world import simulate
 
 
 @pytest.fixture(scope="module")

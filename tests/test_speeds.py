@@ -6,8 +6,8 @@ import pytest
 
 import chessrank
 from chessrank.cli import main
-from chessrank.data.simulated_speeds import simulate_speeds
-from chessrank.data.simulator import simulate
+from chessrank.data.simulation.speeds import simulate_speeds
+from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.metrics import deviances
 from chessrank.models.dynamic.model import ChessRank
 

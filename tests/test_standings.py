@@ -10,9 +10,9 @@ import pytest
 
 from chessrank.data.loading import read_games
 from chessrank.data.unplayed import unplayed_of
-from chessrank.events.crosstable import crosstable
-from chessrank.events.scorecards import scorecards
-from chessrank.events.standings import standings
+from chessrank.events.results.crosstable import crosstable
+from chessrank.events.results.scorecards import scorecards
+from chessrank.events.results.standings import standings
 from chessrank.reporting.output import write_table
 
 POINTS = {"1": 1, "=": 0.5, "+": 1, "U": 1, "F": 1, "H": 0.5}

@@ -8,7 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.loading import load_games, read_games
 
 HEADER = ["date", "white", "black", "result"]

@@ -12,9 +12,9 @@ from test_duplicates import DAY, season, sheet, weeks
 
 import chessrank
 from chessrank.cli import main
-from chessrank.data.additions import add_games, remove_games
-from chessrank.data.atomic import atomic_output
-from chessrank.data.errors import InputError
+from chessrank.data.update import add_games, remove_games
+from chessrank.runtime.atomic import atomic_output
+from chessrank.runtime.errors import InputError
 from chessrank.data.loading import read_games
 from chessrank.data.unplayed import kept_unplayed
 
@@ -250,7 +250,7 @@ def test_our_own_output_is_replaced_even_among_the_games(suffix, capsys):
 
 def test_drafts_of_killed_runs_are_cleared(folder):
     code = (
-        "import os; from chessrank.data.atomic import atomic_output\n"
+        "import os; from chessrank.runtime.atomic import atomic_output\n"
         "with atomic_output('list.csv') as draft: draft.write_text('half'); os._exit(1)"
     )
     subprocess.run([sys.executable, "-c", code])

@@ -10,7 +10,7 @@ import pytest
 import xlwt
 from test_sheets import told
 
-from chessrank.data.errors import InputError
+from chessrank.runtime.errors import InputError
 from chessrank.data.formats.stray_cells import without_wide_gaps
 from chessrank.data.loading import read_games
 
