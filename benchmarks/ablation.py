@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 from contests import CONTESTS
 
-from chessrank.runtime.atomic import atomic_output
 from chessrank.evaluation.metrics import deviances
 from chessrank.evaluation.protocol import SCHEDULE
 from chessrank.evaluation.splits import Fold, walk_forward
@@ -23,6 +22,7 @@ from chessrank.models.dynamic.forecast.second_stage import fit_second_stage
 from chessrank.models.dynamic.forecast.terms import Terms
 from chessrank.models.dynamic.forecast.walk import training_games
 from chessrank.models.dynamic.model import ChessRank
+from chessrank.runtime.atomic import atomic_output
 
 VALIDATION = {  # the number of windows, and the kinds of evidence
     "kaggle2010-wide": (5, ["results", "pairings"]),

@@ -21,7 +21,6 @@ from contests import CONTESTS
 from curves import CurveModel, PublishedRatings
 from peers import PEERS, Peer, tuned
 
-from chessrank.runtime.atomic import atomic_output
 from chessrank.evaluation.backtest import describe_folds
 from chessrank.evaluation.intervals import compare
 from chessrank.evaluation.model import CHANCES
@@ -29,6 +28,7 @@ from chessrank.evaluation.official import OFFICIAL, rated_share
 from chessrank.evaluation.protocol import clone, forecast_games
 from chessrank.evaluation.splits import Fold, describe_span, holdout, walk_forward
 from chessrank.models.registry import make_model
+from chessrank.runtime.atomic import atomic_output
 
 CACHE, RESULTS = Path(__file__).parent / ".cache", Path(__file__).parent / "results"
 BASELINES = ["elo", "fide", "bradley-terry", "elopp", "glicko2", "stephenson"]

@@ -9,13 +9,13 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from chessrank.data.games import Floats
 from chessrank.data.pool import Pool
 from chessrank.evaluation.draws import fit_drawishness, split_score
 from chessrank.evaluation.metrics import deviances
 from chessrank.evaluation.model import ELO_PER_LOGIT, Model
 from chessrank.evaluation.newcomers import with_offset
 from chessrank.models.dynamic.model import ChessRank
+from chessrank.runtime.arrays import Floats
 
 
 class Curve(NamedTuple):

@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 
 import chessrank
-from chessrank.runtime.atomic import atomic_output
 from chessrank.data.simulation.engines import BALANCED, UNBALANCED, Book, gauntlet, simulate_pairs
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.reporting.engines.next_games import next_games
 from chessrank.reporting.lists.ranks import Z95
 from chessrank.reporting.lists.superiority import gap_variances, joint_ratings
+from chessrank.runtime.atomic import atomic_output
 
 FIRST_SEED = 1000  # the tests use lower ones
 BOOKS = {"balanced": BALANCED, "unbalanced": UNBALANCED, "one-sided": Book(bias=700, spread=400)}

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 import chessrank
-from chessrank.runtime.atomic import atomic_output
-from chessrank.data.simulation.clubs import simulate_club
 from chessrank.analysis.fairness import season_errors, steadiness, weekly_changes
+from chessrank.data.simulation.clubs import simulate_club
+from chessrank.runtime.atomic import atomic_output
 
 SEEDS = range(100, 140)  # the model's constants were chosen on lower ones
 WEEKLY_CLUBS, SETTLING_WEEKS = 12, 12

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from chessrank.runtime.atomic import atomic_output
+from chessrank.analysis.coverage import interval_coverage
 from chessrank.data.simulation.clubs import simulate_club
 from chessrank.data.simulation.world import simulate
-from chessrank.analysis.coverage import interval_coverage
 from chessrank.models.dynamic.model import ChessRank
+from chessrank.runtime.atomic import atomic_output
 
 FIRST_SEED = 100  # the model's constants were chosen on lower ones
 WORLDS = {

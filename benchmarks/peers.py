@@ -22,11 +22,12 @@ from curves import CurveModel
 from scipy.optimize import minimize
 from scipy.special import logit, ndtri
 
-from chessrank.data.games import Floats, days
+from chessrank.data.games import days
 from chessrank.data.pool import Pool
 from chessrank.evaluation.model import CENTRE, ELO_PER_LOGIT
 from chessrank.evaluation.protocol import clone
 from chessrank.evaluation.splits import Fold
+from chessrank.runtime.arrays import Floats
 
 YEAR = 365.25
 WHITE = "\0white"  # an extra member of White's team, whose skill is the first-move advantage

@@ -29,7 +29,6 @@ from clock import best_time, timed
 from lichess_month import write_month
 from processes import PROJECT, Cost, check_out, command, process, write_csv
 
-from chessrank.runtime.atomic import atomic_output
 from chessrank.data.games import months
 from chessrank.data.loading import load_games
 from chessrank.data.pool import make_pool
@@ -38,6 +37,7 @@ from chessrank.data.simulation.world import simulate
 from chessrank.models.dynamic.forecast.folds import checkpoint
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.network.graph import giant_component
+from chessrank.runtime.atomic import atomic_output
 
 RESULTS = Path(__file__).parent / "results" / "speed.json"
 RELEASE, RELEASE_VERSION = "a936adc", "0.1.0"
@@ -117,7 +117,7 @@ def race_fixed(folder: Path) -> list[dict]:
         pool = make_pool(games := load())
         columns = pool.games["white"], pool.games["black"], pool.score, pool.months
         plain = list(zip(*(column.tolist() for column in columns), strict=True))
-        _, ours = best_time(lambda g: model.fit(g).scale_, games)
+        _, ours = best_time(lambda g: model.fit(g).describe_scale(), games)
         for peer in peers if name == "Kaggle" else ["whr"]:
             peers[peer](plain[:200])  # imports and compiles
             rows.append(

@@ -15,13 +15,13 @@ import numpy as np
 import pandas as pd
 from contests import CONTESTS
 
-from chessrank.runtime.atomic import atomic_output
 from chessrank.data.simulation.speeds import simulate_speeds
 from chessrank.evaluation.intervals import paired_interval
 from chessrank.evaluation.protocol import score_games
 from chessrank.evaluation.splits import Fold, walk_forward
-from chessrank.models.dynamic.model import ChessRank
 from chessrank.models.dynamic.inference.speeds import find_speeds
+from chessrank.models.dynamic.model import ChessRank
+from chessrank.runtime.atomic import atomic_output
 
 RESULTS = Path(__file__).parent / "results"
 SEEDS = {1500: range(100, 124), 6000: range(100, 108)}  # by games; development used lower ones

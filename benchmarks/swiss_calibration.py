@@ -18,10 +18,10 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 import chessrank
-from chessrank.runtime.atomic import atomic_output
-from chessrank.events.results.editions import with_editions
 from chessrank.events.odds.tournaments import with_odds
+from chessrank.events.results.editions import with_editions
 from chessrank.events.results.scorecards import scorecards
+from chessrank.runtime.atomic import atomic_output
 
 FEWEST_PLAYERS, ROUNDS = 20, range(5, 14)
 FEWEST_BOARDS = 0.85  # of a full event's; many broadcasts have only the top boards

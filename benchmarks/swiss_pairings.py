@@ -16,11 +16,11 @@ import pandas as pd
 from py4swiss.engines import DutchEngine
 from py4swiss.trf import TrfParser
 
-from chessrank.runtime.atomic import atomic_output
-from chessrank.data.games import Floats
 from chessrank.events.odds.entrants import Field
-from chessrank.events.odds.tournaments import with_odds
 from chessrank.events.odds.swiss import swiss_odds
+from chessrank.events.odds.tournaments import with_odds
+from chessrank.runtime.arrays import Floats
+from chessrank.runtime.atomic import atomic_output
 
 EVENTS = [(12, 5, 3000), (17, 5, 2000), (24, 7, 1000)]  # players, rounds, tournaments
 OURS, TIMED = 40_000, 10_000

@@ -33,13 +33,13 @@ _HOMES = {
     "load_games": "data.loading:load_games",
     "load_pairings": "data.pairings:load_pairings",
     "read_games": "data.loading:read_games",
-    "simulate": "data.simulator:simulate",
+    "simulate": "data.simulation.world:simulate",
     "make_model": "models.registry:make_model",
     "load_fit": "models.store:load_fit",
     "save_fit": "models.store:save_fit",
     "write_table": "reporting.output:write_table",
-    "ChessrankError": "data.errors:ChessrankError",
-    "InputError": "data.errors:InputError",
+    "ChessrankError": "runtime.errors:ChessrankError",
+    "InputError": "runtime.errors:InputError",
 }
 __all__ = list(_HOMES)
 

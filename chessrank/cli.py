@@ -24,7 +24,7 @@ from typing import Any, ClassVar
 
 import chessrank
 from .commands.arguments import make_parser
-from .data.errors import ChessrankError
+from .runtime.errors import ChessrankError
 
 # %% ../nbs/api/cli.ipynb #c7d3e757
 _log = logging.getLogger("chessrank")
@@ -34,11 +34,11 @@ _OWN_TOP = ("superiority", "suggest")  # for these `top` picks the players, not 
 _LAYOUTS = {  # in `reporting`; each takes a table and the number of rows to show
     "rate": "terminal:text_list",
     "backtest": "terminal:text_backtest",
-    "changes": "explanations:text_changes",
+    "changes": "lists.explanations:text_changes",
     "event": "event_text:text_event",
-    "head_to_head": "engine_text:text_head_to_head",
-    "superiority": "engine_text:text_superiority",
-    "suggest": "engine_text:text_suggest",
+    "head_to_head": "engines.text:text_head_to_head",
+    "superiority": "engines.text:text_superiority",
+    "suggest": "engines.text:text_suggest",
 }
 
 # %% ../nbs/api/cli.ipynb #dfe434ab
@@ -78,7 +78,7 @@ def _run_check(options: dict[str, Any]) -> None:
 
 def _run_match(options: dict[str, Any]) -> None:
     from chessrank.commands.match import match, match_operands
-    from chessrank.reporting.engine_text import text_match
+    from chessrank.reporting.engines.text import text_match
 
     view = partial(json.dumps, indent=1) if options.pop("json", False) else text_match
     games, names = match_operands(options.pop("games"))

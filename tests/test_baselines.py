@@ -8,7 +8,6 @@ import pytest
 from scipy.optimize import brentq
 from sklearn.linear_model import LogisticRegression
 
-from chessrank.runtime.errors import InputError
 from chessrank.data.loading import load_games
 from chessrank.data.pool import make_pool
 from chessrank.data.simulation.world import simulate
@@ -20,6 +19,7 @@ from chessrank.models.classical.online import RATING, make_periods, new_sheet
 from chessrank.models.classical.tuned import REPORT_PROTOCOL
 from chessrank.models.registry import make_model
 from chessrank.network.graph import giant_component
+from chessrank.runtime.errors import InputError
 
 Q = np.log(10) / 400
 

@@ -19,10 +19,10 @@ from chessrank.batch.kernel import Job, run_job
 from chessrank.batch.notebooks import NAMED_CHAPTER, STUDY, read_notebook, refresh_chapters
 from chessrank.batch.out_folder import open_folder
 from chessrank.batch.study import StudyError, study
-from chessrank.runtime.errors import InputError
 from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.experiment import Variant
 from chessrank.evaluation.variants import SECTION_KEYS, make_variant
+from chessrank.runtime.errors import InputError
 
 GAMES = simulate(600).games
 PARAMETERS = 'games = "demo"\nprofile = "quick"\nruns = ""'

@@ -6,11 +6,11 @@ from chessrank.batch import chapter
 from chessrank.batch.chapter import chapter_runs, start_chapter
 from chessrank.batch.jobs import SNAPSHOT, Batch
 from chessrank.batch.runs import run_variant
-from chessrank.runtime.errors import InputError
 from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.experiment import Variant
 from chessrank.models.registry import make_model
 from chessrank.network.graph import giant_component
+from chessrank.runtime.errors import InputError
 
 CLUB = "date,white,black,result\n2023-05-01,Ann,Bo,1-0\n2024-05-01,Bo,Cy,0-1\n2024-06-01,Cy,Ann,*\n"
 

@@ -4,16 +4,14 @@ import itertools
 import subprocess
 import sys
 
-import numba
 import numpy as np
 import pandas as pd
 import pytest
 
-from chessrank.runtime.errors import InputError
+from chessrank.analysis.coverage import interval_coverage
 from chessrank.data.loading import load_games
 from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.backtest import forecast_folds
-from chessrank.analysis.coverage import interval_coverage
 from chessrank.evaluation.protocol import evaluate, forecast_games
 from chessrank.evaluation.splits import walk_forward
 from chessrank.models.classical.elo import Elo
@@ -21,6 +19,8 @@ from chessrank.models.dynamic.forecast import forecaster
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.network.graph import giant_component
 from chessrank.reporting.lists.predictions import predictions
+from chessrank.runtime import parallel
+from chessrank.runtime.errors import InputError
 
 
 @pytest.fixture(scope="module")
@@ -69,10 +69,13 @@ def test_intervals_cover_the_truth():
 
 def test_the_scale_is_stated_and_kept(world, model, rated):
     debuts = model.history().groupby("player").first().sort_values("time")
-    founders = int(model.scale_.split("The ")[2].split()[0])
-    assert debuts.rating[:founders].mean() == pytest.approx(1500, abs=5) and "1500" in model.scale_
+    founders = int(model.describe_scale().split("The ")[2].split()[0])
+    assert (
+        debuts.rating[:founders].mean() == pytest.approx(1500, abs=5)
+        and "1500" in model.describe_scale()
+    )
     regulars = by_name(rated)[by_name(rated, "games") > 20]
-    assert abs((regulars - world.strengths()).mean()) < 30 and "official" in rated.scale_
+    assert abs((regulars - world.strengths()).mean()) < 30 and "official" in rated.describe_scale()
 
 
 def test_slips_in_official_ratings_change_little(world, rated):
@@ -177,7 +180,7 @@ def test_an_update_is_a_refit(world, rated, added):
 def test_threads_do_not_change_the_answer(monkeypatch):
     games, lists = simulate(21_000, months=12).games, []
     for threads in (1, 3):
-        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        monkeypatch.setattr(parallel, "thread_count", lambda threads=threads: threads)
         model = ChessRank().fit(games)
         lists.append(model.ratings().join(model.predict(games[:1000])))
         monkeypatch.undo()

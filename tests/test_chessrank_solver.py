@@ -8,17 +8,17 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from scipy.stats import multivariate_normal
 
-from chessrank.runtime.errors import ConvergenceError
 from chessrank.data.pool import make_pool
 from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.model import ELO_PER_LOGIT
 from chessrank.models.dynamic.forecast.folds import make_plan
 from chessrank.models.dynamic.forecast.prior import OPPONENT_YEARS, SHARED, Settings, make_prior
+from chessrank.models.dynamic.inference.solver import find_mode, variance_of
+from chessrank.models.dynamic.inference.uncertainty import covariance_columns, hessian_noise
 from chessrank.models.dynamic.rating import volatility
 from chessrank.models.dynamic.rating.fit import fit_ratings
 from chessrank.models.dynamic.rating.prior import make_layout
-from chessrank.models.dynamic.inference.solver import find_mode, variance_of
-from chessrank.models.dynamic.inference.uncertainty import covariance_columns, hessian_noise
+from chessrank.runtime.errors import ConvergenceError
 
 
 def small_pool(seed):

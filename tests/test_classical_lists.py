@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from chessrank.analysis.fairness import weekly_changes
 from chessrank.data.pool import make_pool
 from chessrank.data.simulation.clubs import simulate_club
-from chessrank.analysis.fairness import weekly_changes
 from chessrank.models.classical.validation import forecast_weights, windows
 from chessrank.models.registry import make_model
 
@@ -61,7 +61,7 @@ def test_beginners_who_join_do_not_lift_the_list(name):
     model = make_model(name).fit(pd.concat([games, lessons.assign(colours_known=False)]))
     moved = (model.ratings().set_index("player")["rating"] - before)[before.index[:-4]]
     assert abs(moved.mean()) < 15
-    assert "1500" in model.scale_
+    assert "1500" in model.describe_scale()
 
 
 @pytest.mark.parametrize("name", ["elo", "glicko2", "stephenson"])

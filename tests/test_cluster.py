@@ -18,13 +18,13 @@ from nbformat.v4 import new_code_cell, new_notebook
 from chessrank.batch import notebooks
 from chessrank.batch import study as batch
 from chessrank.batch.kernel import Job, run_job
-from chessrank.runtime import cluster
-from chessrank.runtime.errors import ChessrankError, InputError
 from chessrank.data.loading import read_games
 from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.backtest import run_backtest
 from chessrank.evaluation.cluster import run_tasks
 from chessrank.models.registry import make_model
+from chessrank.runtime import cluster
+from chessrank.runtime.errors import ChessrankError, InputError
 
 distributed = pytest.importorskip("distributed")
 GAMES = simulate(800).games

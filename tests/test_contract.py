@@ -10,13 +10,13 @@ import pytest
 import sklearn.base
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, cross_val_score
 
-from chessrank.runtime.errors import ChessrankError, InputError
 from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.metrics import measure
 from chessrank.evaluation.model import CHANCES
 from chessrank.evaluation.protocol import evaluate, score_games
 from chessrank.evaluation.splits import holdout
 from chessrank.models.registry import MODELS, make_model
+from chessrank.runtime.errors import ChessrankError, InputError
 
 # These rate a player by their place in the graph, so results alone cannot tell two players apart.
 NETWORK_MODELS = {"handcrafted", "node2vec", "eigenmaps", "gnn"}

@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
-from chessrank.runtime.errors import InputError
 from chessrank.data.loading import read_games
+from chessrank.runtime.errors import InputError
 
 NAMES = ["Tarn, Ivo", "Bell, Una", "Kemp, Oz", "Holt, Jan", "White, Tom", "Réti, Rae"]
 ROUNDS = [[(0, 5), (1, 4), (2, 3)], [(5, 3), (4, 2), (0, 1)], [(1, 5), (2, 0), (3, 4)]]

@@ -4,9 +4,9 @@ import gzip
 
 import pytest
 
-from chessrank.runtime.errors import InputError
 from chessrank.data.formats import files
 from chessrank.data.loading import read_games
+from chessrank.runtime.errors import InputError
 
 
 def as_pgn(white, black):

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from chessrank.runtime.errors import InputError
 from chessrank.data.loading import read_games
+from chessrank.runtime.errors import InputError
 
 NAMES = ["Wren 2 (dev)", "Heron"]
 ENDINGS = {1: "1-0 {White mates}", 0.5: "1/2-1/2 {Draw by 3-fold repetition}"}

@@ -12,7 +12,6 @@ from scipy.special import expit
 from sklearn.metrics import log_loss
 from sklearn.model_selection import TimeSeriesSplit, cross_val_score
 
-from chessrank.runtime.errors import InputError
 from chessrank.data.loading import load_games
 from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.backtest import run_backtest
@@ -31,6 +30,7 @@ from chessrank.evaluation.splits import (
 )
 from chessrank.models.classical.elo import Elo
 from chessrank.network.graph import giant_component
+from chessrank.runtime.errors import InputError
 
 
 def games_at(time, **columns):

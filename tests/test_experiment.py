@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from chessrank.runtime import code_hash as fingerprint
 from chessrank.batch.runs import load_run, load_runs, results_table, run_variant
-from chessrank.runtime.errors import InputError
 from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.experiment import run_experiment
 from chessrank.evaluation.metrics import pm_rmse
 from chessrank.evaluation.model import Constant
 from chessrank.evaluation.splits import split_games
 from chessrank.evaluation.variants import make_variant, parse_settings, read_settings
+from chessrank.runtime import code_hash as fingerprint
+from chessrank.runtime.errors import InputError
 
 GAMES = simulate(1500).games
 FITS = []

@@ -8,10 +8,10 @@ import pytest
 from scipy.special import expit, ndtr
 
 import chessrank
-from chessrank.data.simulation.clubs import simulate_club
-from chessrank.data.simulation.world import simulate
 from chessrank.analysis.coverage import interval_coverage
 from chessrank.analysis.fairness import season_errors, steadiness, weekly_changes
+from chessrank.data.simulation.clubs import simulate_club
+from chessrank.data.simulation.world import simulate
 from chessrank.models.dynamic.model import ChessRank
 
 CASES = Path(__file__).parent / "fixtures" / "ratings"

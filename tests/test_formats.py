@@ -20,11 +20,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from chessrank.runtime.errors import InputError
 from chessrank.data.formats import delimited, files
 from chessrank.data.formats.pgn import TAGS
 from chessrank.data.formats.pgn_scan import scan_careful, scan_quick
 from chessrank.data.loading import load_games, read_games
+from chessrank.runtime.errors import InputError
 
 NAMES = ['Ann "Rook" Lee', "O'Hara, Bo", "Réti, Richard", "NA", "Null", "SF {dev} 1;2", "a\\b"]
 NAMES += ['x"] [White "y', "丁立人", "=1+1", "Šolak, Žiga"]

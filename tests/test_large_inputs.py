@@ -11,20 +11,15 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from chessrank.data import capacity as forewarning
-from chessrank.runtime import memory
-from chessrank.runtime import progress
-from chessrank.data import spreading
-from chessrank.runtime.errors import InputError
-from chessrank.data.values import batches
-from chessrank.data.formats import delimited
-from chessrank.data.formats import files
-from chessrank.data.formats import pgn
-from chessrank.data.values import records
+from chessrank.data import capacity, spreading
+from chessrank.data.formats import delimited, files, pgn
 from chessrank.data.formats.movetext import all_fingerprints, fingerprint
 from chessrank.data.loading import read_games
-from chessrank.data.values.names import all_widest_keys, widest_keys
 from chessrank.data.players.spellings import first_linked
+from chessrank.data.values import batches, records
+from chessrank.data.values.names import all_widest_keys, widest_keys
+from chessrank.runtime import parallel, progress
+from chessrank.runtime.errors import InputError
 
 MOVES = ["1. e4 { [%clk 0:03:00] } 1... e5", '1. d4 d5 {see\n\n[Event "Fake"]\n} 2. c4', "1. c4 c5"]
 
@@ -48,7 +43,7 @@ def in_small_parts(monkeypatch, threads):
     monkeypatch.setattr(delimited, "QUICK_FROM_BYTES", 1)
     for module in (batches, pgn):
         monkeypatch.setattr(module, "BATCH_ROWS", 10)
-    for module in (batches, spreading):
+    for module in (parallel, spreading):
         monkeypatch.setattr(module, "thread_count", lambda: threads)
 
 
@@ -91,11 +86,11 @@ def test_files_read_the_same_on_processes(tmp_path, monkeypatch):
     for seed in range(3):
         (tmp_path / f"{seed}.pgn").write_text("".join(month(40, seed) + month(3)))
     (tmp_path / "members.csv").write_text("name,phone\nAnn,1\n")
-    in_turn, started, on_processes = account("."), [], spreading._on_processes
+    in_turn, started, on_processes = account("."), [], spreading.process_pool
     monkeypatch.setattr(spreading, "PROCESSES_FROM_BYTES", 1)
     monkeypatch.setattr(spreading, "thread_count", lambda: 2)
     monkeypatch.setattr(
-        spreading, "_on_processes", lambda *args: started.append(1) or on_processes(*args)
+        spreading, "process_pool", lambda *args: started.append(1) or on_processes(*args)
     )
     assert account(".") == in_turn and started and in_turn[1] == {"duplicate": 9}
 
@@ -111,9 +106,8 @@ def test_an_accent_late_in_a_file_still_decides_its_encoding(tmp_path):
 def room_for_150(tmp_path, monkeypatch):
     """A file of 300 games, and memory in which they can be read but only 150 can be rated."""
     in_small_parts(monkeypatch, 1)
-    for module in (memory, forewarning):
-        monkeypatch.setattr(module, "FEW_GAMES", 50)
-    monkeypatch.setattr(memory, "BYTES_PER_GAME", 1e7)
+    monkeypatch.setattr(capacity, "FEW_GAMES", 50)
+    monkeypatch.setattr(capacity, "BYTES_PER_GAME", 1e7)
     monkeypatch.setenv("CHESSRANK_MEMORY_GB", "1.5")
     (path := tmp_path / "month.pgn").write_text("".join(month(300)))
     return path

@@ -11,19 +11,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import chessrank
-from chessrank.runtime import arrays as blocks
 from chessrank.data import pool
-from chessrank.runtime import parallel as threads
 from chessrank.data.packing import packed
 from chessrank.data.simulation.world import simulate
-from chessrank.models.dynamic.inference import solver
-from chessrank.models.dynamic.inference import timeline
+from chessrank.models.dynamic.inference import solver, timeline
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.models.dynamic.rating import official as readings
 from chessrank.models.dynamic.rating import volatility
 from chessrank.reporting.lists import ranks
-from chessrank.reporting.output import write_csv
 from chessrank.reporting.lists.rating_list import rating_list
+from chessrank.reporting.output import write_csv
+from chessrank.runtime import arrays as blocks
+from chessrank.runtime import parallel as threads
 
 
 @pytest.fixture(scope="module")

@@ -12,13 +12,13 @@ import pandas as pd
 import pytest
 
 from chessrank.data import datasets
-from chessrank.data.update import add_games
 from chessrank.data.check import check_games
 from chessrank.data.check_text import alias_text, format_check
-from chessrank.runtime.errors import InputError
 from chessrank.data.loading import load_games, read_games
 from chessrank.data.pairings import load_pairings
 from chessrank.data.provenance import Provenance, provenance_of
+from chessrank.data.update import add_games
+from chessrank.runtime.errors import InputError
 
 
 def table(*pairs, **columns):

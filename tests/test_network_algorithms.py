@@ -1,7 +1,6 @@
 """The compiled graph algorithms against networkx and slow, obvious versions."""
 
 import networkx as nx
-import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +8,6 @@ from scipy.sparse import csr_array
 from sklearn.metrics import adjusted_rand_score
 
 from chessrank.analysis.structure import clustering
-from chessrank.runtime.errors import InputError
 from chessrank.data.groups import components
 from chessrank.data.provenance import provenance_of, with_provenance
 from chessrank.data.simulation.world import simulate
@@ -20,6 +18,8 @@ from chessrank.network.graph import giant_component, make_graph
 from chessrank.network.louvain import louvain, modularity
 from chessrank.network.node2vec import node2vec, walk_rounds
 from chessrank.network.spectral import eigenmaps, spectral_clusters, spectrum
+from chessrank.runtime import parallel
+from chessrank.runtime.errors import InputError
 
 
 def matrix(graph):
@@ -203,10 +203,10 @@ def test_odd_graphs_get_finite_answers(graph):
 
 def test_results_depend_on_the_seed_and_not_on_rows_or_threads(monkeypatch):
     games = simulate(3000, players=400).games
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+    monkeypatch.setattr(parallel, "thread_count", lambda: 1)
     first = everything(make_graph(games).adjacency(2))
     assert not np.array_equal(first, everything(make_graph(games).adjacency(2), seed=1))
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 3)
+    monkeypatch.setattr(parallel, "thread_count", lambda: 3)
     shuffled = games.sample(frac=1, random_state=0)
     assert np.array_equal(first, everything(make_graph(shuffled).adjacency(2)))
 

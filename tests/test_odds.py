@@ -9,11 +9,16 @@ import pandas as pd
 import pytest
 from scipy.special import expit, ndtr
 
-from chessrank.runtime.errors import InputError
 from chessrank.evaluation.model import ELO_PER_LOGIT
 from chessrank.events.odds.entrants import Field
-from chessrank.events.odds.tournaments import berger_whites, knockout_odds, match_odds, round_robin_odds
 from chessrank.events.odds.teams import team_match_odds
+from chessrank.events.odds.tournaments import (
+    berger_whites,
+    knockout_odds,
+    match_odds,
+    round_robin_odds,
+)
+from chessrank.runtime.errors import InputError
 
 RATINGS = {"A": 1900, "B": 1850, "C": 1800, "D": 1650}
 NOISE = 0.006  # about four standard errors

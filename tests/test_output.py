@@ -7,9 +7,9 @@ from zipfile import ZipFile
 import pandas as pd
 import pytest
 
-from chessrank.runtime.errors import InputError
 from chessrank.reporting.output import write_table
 from chessrank.reporting.terminal import text_notes, text_table
+from chessrank.runtime.errors import InputError
 
 FORMULAS = ["=1+1", "+1+1", "-2+3", "@SUM(A1)", " =1+1", '=HYPERLINK("x")', "＝1+1"]
 PLAIN = ["<b>x</b>", "{=1+1}", "#REF!", "007", "NA", 'a "b", c', "x;=1+1", "Żółć 丁", "<r>x</r>"]

@@ -5,10 +5,10 @@ import random
 import pandas as pd
 import pytest
 
-from chessrank.data.update import add_games
 from chessrank.data.loading import load_games, read_games
 from chessrank.data.pairings import load_pairings
 from chessrank.data.players.suggestions import suggest_merges
+from chessrank.data.update import add_games
 
 
 def sheet(*rows, **columns):

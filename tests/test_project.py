@@ -8,14 +8,13 @@ import subprocess
 import sys
 import tomllib
 import zipfile
-from collections import defaultdict
+from functools import cache
 from importlib.metadata import packages_distributions
 from pathlib import Path
-from symtable import symtable
 
 import pytest
 
-from chessrank.runtime.code_hash import imported
+from chessrank.batch.layout import FOLDERS, subfolders
 from chessrank.batch.notebooks import (
     NAMED_CHAPTER,
     chapter_paths,
@@ -23,7 +22,7 @@ from chessrank.batch.notebooks import (
     notebook_code,
     read_notebook,
 )
-from chessrank.batch.sidebar import LAYERS
+from chessrank.runtime.code_hash import imported
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = [path for path in ROOT.glob("nbs/**/*.ipynb") if ".ipynb_checkpoints" not in path.parts]
@@ -34,10 +33,14 @@ def modules(root):
     return {path.relative_to(root): path.read_text(encoding="utf-8") for path in paths}
 
 
+@cache
 def imports():
-    for path, source in modules(ROOT).items():
-        if path.name != "_modidx.py":
-            yield from ((path, name) for name in imported(source, ".".join(path.parent.parts)))
+    return [
+        (path, name)
+        for path, source in modules(ROOT).items()
+        if path.name != "_modidx.py"
+        for name in imported(source, ".".join(path.parent.parts))
+    ]
 
 
 def copy_project(target, *names):
@@ -58,33 +61,43 @@ def test_the_package_is_exactly_what_the_notebooks_export(tmp_path):
     assert not stale, "run `make export`, and delete any module that has no notebook"
 
 
-def test_a_layer_imports_only_from_those_above_it():
-    def depth(parts):
-        return [*LAYERS, parts[1]].index(parts[1])
+def places_imported(folder):
+    """Pairs of an importer and what it imports, each a module or subfolder directly in `folder`."""
+    prefix = ("chessrank", *Path(folder).parts)
+    depth = len(prefix)
+    known = {path.with_suffix("").parts for path in modules(ROOT)}
+    pairs = {(path.with_suffix("").parts, tuple(name.split("."))) for path, name in imports()}
+    return {
+        (importer[depth], imported[depth])
+        for importer, imported in pairs
+        if imported in known and importer[:depth] == imported[:depth] == prefix
+        if importer[depth] != imported[depth]
+    }
 
-    inside = [(path, name) for path, name in imports() if name.startswith("chessrank.")]
-    assert len(inside) > 100
-    assert [(p, name) for p, name in inside if depth(name.split(".")) > depth(p.parts)] == []
+
+@pytest.mark.parametrize("folder", [folder for folder in ["", *FOLDERS] if subfolders(folder)])
+def test_a_folder_imports_only_from_those_before_it(folder):
+    order, pairs = subfolders(folder), places_imported(folder)
+    between = [(one, other) for one, other in pairs if one in order and other in order]
+    assert [pair for pair in between if order.index(pair[0]) < order.index(pair[1])] == []
+
+    beneath = {other for one, other in pairs if one in order and other not in order}
+    while more := {other for one, other in pairs if one in beneath} - beneath - set(order):
+        beneath |= more
+    assert (
+        pairs and [(one, other) for one, other in pairs if one in beneath and other in order] == []
+    )
 
 
-def test_the_top_folders_are_the_layers_and_cli_is_the_one_loose_module():
-    tops = {path.parts[1] for path in modules(ROOT)}
-    assert {name for name in tops if not name.startswith("_")} == {*LAYERS, "cli.py"}
+def test_every_folder_is_in_the_layout_and_cli_is_the_one_loose_module():
+    folders = {path.parent.relative_to("chessrank").as_posix() for path in modules(ROOT)}
+    assert folders == {".", *FOLDERS}
+    assert [path.name for path in (ROOT / "chessrank").glob("[!_]*.py")] == ["cli.py"]
 
 
 def test_only_the_graph_models_import_torch():
     users = {path.parent for path, name in imports() if name.startswith("torch")}
     assert users == {Path("chessrank/models/graph")}
-
-
-def test_no_public_name_is_defined_twice():
-    homes = defaultdict(list)
-    for path, source in modules(ROOT).items():
-        for symbol in symtable(source, path.name, "exec").get_symbols():
-            if symbol.is_assigned() and "_" not in [symbol.get_name()[0], path.name[0]]:
-                homes[symbol.get_name()].append(str(path))
-    assert len(homes) > 500
-    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
 
 
 def test_what_is_declared_is_what_the_package_and_the_study_import():

@@ -7,7 +7,6 @@ import torch
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from chessrank.runtime.errors import InputError
 from chessrank.data.loading import load_games
 from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.metrics import all_metrics
@@ -20,6 +19,7 @@ from chessrank.models.graph.rank_regression import NetworkModel
 from chessrank.models.graph.regularisers import REGULARISERS, louvain_leagues, spectral_leagues
 from chessrank.models.registry import make_model
 from chessrank.network.graph import giant_component, make_graph
+from chessrank.runtime.errors import InputError
 
 MODELS = ["handcrafted", "node2vec", "eigenmaps", "gnn"]
 

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 from scipy.special import ndtr
 
-from chessrank.runtime.errors import InputError
 from chessrank.data.players.families import find_families
 from chessrank.data.pool import make_pool
 from chessrank.data.simulation.world import simulate
@@ -16,6 +15,7 @@ from chessrank.models.registry import make_model
 from chessrank.reporting.lists import scale
 from chessrank.reporting.lists.ranks import rank_table
 from chessrank.reporting.lists.rating_list import ListOptions, rating_list
+from chessrank.runtime.errors import InputError
 
 
 @dataclass(eq=False, kw_only=True)

@@ -8,11 +8,11 @@ import chessrank
 from chessrank.data.pool import make_pool
 from chessrank.data.simulation.clubs import simulate_club
 from chessrank.data.simulation.world import simulate
+from chessrank.reporting.lists.past_lists import past_lists
+from chessrank.reporting.lists.rating_list import rating_list
 from chessrank.reporting.site import chances as report_chances
 from chessrank.reporting.site import contents as report_contents
 from chessrank.reporting.site import write as report_site
-from chessrank.reporting.lists.past_lists import past_lists
-from chessrank.reporting.lists.rating_list import rating_list
 from chessrank.reporting.site.leagues import find_leagues
 
 

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 import chessrank
 from chessrank.commands.event import event
 from chessrank.data.simulation.clubs import simulate_club
-from chessrank.reporting.site import write as report_site
 from chessrank.reporting.lists.rating_list import rating_list
+from chessrank.reporting.site import write as report_site
 from chessrank.reporting.terminal import text_list
 
 MARKUP = ["<b>x</b>", '</script><img src=x onerror="window.run=1">', "__proto__", "a" * 200]

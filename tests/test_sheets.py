@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 import chessrank
-from chessrank.runtime.errors import InputError
 from chessrank.data.fields.parsing import parse
-from chessrank.data.tables.roles import ROLES
-from chessrank.data.tables.rows import frame_sheet
 from chessrank.data.loading import read_games
 from chessrank.data.pairings import load_pairings
+from chessrank.data.tables.roles import ROLES
+from chessrank.data.tables.rows import frame_sheet
+from chessrank.runtime.errors import InputError
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy.stats import kurtosis
 
-from chessrank.runtime.errors import InputError
 from chessrank.data.games import as_games
 from chessrank.data.simulation.world import simulate
+from chessrank.runtime.errors import InputError
 
 
 @pytest.fixture(scope="module")

@@ -13,12 +13,12 @@ import pandas as pd
 import pytest
 
 import chessrank
-from chessrank.runtime.errors import InputError
 from chessrank.data.provenance import provenance_of
 from chessrank.data.simulation.world import simulate
 from chessrank.models.classical.elo import Elo
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.models.store import VERSION, is_saved_fit, load_fit, open_fit, save_fit
+from chessrank.runtime.errors import InputError
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

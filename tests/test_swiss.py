@@ -9,11 +9,11 @@ import pytest
 from py4swiss.engines import DutchEngine
 from py4swiss.trf import TrfParser
 
-from chessrank.runtime.errors import InputError
 from chessrank.events.odds.entrants import Field
 from chessrank.events.odds.pairing import ABSOLUTE, colour_wish, has_white, pair_round
-from chessrank.events.results.scorecards import scorecards
 from chessrank.events.odds.swiss import rounds_paired, swiss_odds, withdrawals
+from chessrank.events.results.scorecards import scorecards
+from chessrank.runtime.errors import InputError
 
 NAMES = list("ABCDEFGH")
 

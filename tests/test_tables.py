@@ -8,8 +8,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from chessrank.runtime.errors import InputError
 from chessrank.data.loading import load_games, read_games
+from chessrank.runtime.errors import InputError
 
 HEADER = ["date", "white", "black", "result"]
 ROWS = [

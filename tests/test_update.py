@@ -12,11 +12,11 @@ from test_duplicates import DAY, season, sheet, weeks
 
 import chessrank
 from chessrank.cli import main
+from chessrank.data.loading import read_games
+from chessrank.data.unplayed import kept_unplayed
 from chessrank.data.update import add_games, remove_games
 from chessrank.runtime.atomic import atomic_output
 from chessrank.runtime.errors import InputError
-from chessrank.data.loading import read_games
-from chessrank.data.unplayed import kept_unplayed
 
 
 @pytest.fixture(autouse=True)

@@ -10,9 +10,9 @@ import pytest
 import xlwt
 from test_sheets import told
 
-from chessrank.runtime.errors import InputError
 from chessrank.data.formats.stray_cells import without_wide_gaps
 from chessrank.data.loading import read_games
+from chessrank.runtime.errors import InputError
 
 ROWS = [["White", "Black", "Result"], ["Ann", "Bo", "1-0"]]
 

@@ -11,9 +11,9 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from ..data.games import Floats
 from ..evaluation.draws import split_score
 from ..evaluation.model import CHANCES
+from ..runtime.arrays import Floats
 
 # %% ../../nbs/api/analysis/added_value.ipynb #72b7448a
 def with_evidence(

@@ -14,7 +14,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from .theme import GREY, PALETTE, plain_label
-from ..data.counts import counted
 from ..evaluation.intervals import Interval, paired_interval
 from ..evaluation.metrics import measure
 from ..evaluation.protocol import forecast_games
@@ -23,6 +22,7 @@ from ..models.classical.tuned import REPORT_PROTOCOL
 from ..models.registry import make_model
 from ..network.graph import giant_component
 from ..reporting.prose import games_label, say, table
+from ..runtime.counts import counted
 
 # %% ../../nbs/api/analysis/comparisons.ipynb #352ec713
 FEWEST_SCORED = 10

@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from ..data.games import Floats
 from ..data.pool import Pool
 from ..evaluation.draws import fit_drawishness, split_score
 from ..evaluation.model import ELO_PER_LOGIT, Model
 from ..evaluation.official import curve_inputs, fit_list_curve
 from ..evaluation.splits import held_out
 from ..models.dynamic.model import ChessRank
+from ..runtime.arrays import Floats
 
 # %% ../../nbs/api/analysis/fair_list.ipynb #ca0a52cc
 def _inputs(ratings: pd.DataFrame, pairings: pd.DataFrame) -> Floats:

@@ -12,10 +12,10 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 import pandas as pd
 
-from ..data.games import Floats
 from ..evaluation.draws import split_score
 from ..models.classical.elo import elo_curve
 from ..models.classical.fide import k_factor
+from ..runtime.arrays import Floats
 
 # %% ../../nbs/api/analysis/inflation.ipynb #4cf58223
 @dataclass(frozen=True)

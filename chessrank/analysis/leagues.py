@@ -14,11 +14,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from .structure import clustering
-from ..data.games import Ints
 from ..data.groups import components
 from ..network.graph import Graph, subgraph
 from ..network.louvain import between_groups, louvain, modularity
 from ..network.spectral import LAPLACIANS, cluster_rows, spectrum
+from ..runtime.arrays import Ints
 
 # %% ../../nbs/api/analysis/leagues.ipynb #237fdbab
 def resolution_sweep(

@@ -14,10 +14,10 @@ from .random_graphs import FEWEST_PLAYERS, fitted_models
 from .shifts import feature_shifts
 from .structure import describe
 from .tails import fit_tail
-from ..data.errors import InputError
 from ..evaluation.splits import walk_forward
 from ..network.graph import Graph, shuffled_opponents
 from ..network.louvain import louvain, modularity
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/analysis/network_claims.ipynb #b6d16e79
 def scale_free(adjacency: csr_array) -> Finding:

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .structure import clustering
-from ..data.errors import InputError
 from ..network.graph import adjacency_of
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/analysis/random_graphs.ipynb #3f64e2c8
 FEWEST_PLAYERS = 10

@@ -15,13 +15,13 @@ import pandas as pd
 from . import claims, network_claims
 from .claims import FAILS, HOLDS, MIXED, UNCLEAR, UNTESTED, Finding, Runs
 from .table_two import REPORTED
-from ..data.counts import counted
 from ..evaluation.metrics import measure
 from ..evaluation.protocol import forecast_games
 from ..evaluation.splits import split_games
 from ..models.registry import make_model
 from ..network.graph import giant_component, make_graph
 from ..reporting.prose import listing
+from ..runtime.counts import counted
 
 # %% ../../nbs/api/analysis/scorecard.ipynb #fe933ae5
 NETWORK_GAMES = 200_000

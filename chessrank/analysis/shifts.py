@@ -12,10 +12,11 @@ from scipy.special import stdtr, stdtrit
 from scipy.stats import rankdata
 
 from .structure import clustering
-from ..data.games import Floats, Ints, recency_weight
+from ..data.games import recency_weight
 from ..data.pool import make_pool
 from ..network.features import FEATURES, centrality
 from ..network.graph import make_graph
+from ..runtime.arrays import Floats, Ints
 
 # %% ../../nbs/api/analysis/shifts.ipynb #a9796e37
 def player_features(

@@ -9,15 +9,15 @@ __all__ = ['clustering', 'assortativity', 'small_world_path', 'Structure', 'desc
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array, triu
 
-from ..data.games import Floats, Ints
 from ..network.distances import distances
-from ..network.kernels import Nodes, neighbour_lists
+from ..network.searches import Nodes, neighbour_lists
+from ..runtime.arrays import Floats, Ints
+from ..runtime.kernels import kernel
 
 # %% ../../nbs/api/analysis/structure.ipynb #4a7f7b75
-@njit(cache=True, nogil=True)
+@kernel()
 def _triangles(start: Nodes, higher: Nodes) -> Ints:
     """Each node's triangles, given only its neighbours with a higher number."""
     n = len(start) - 1

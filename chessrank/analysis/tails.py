@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_ndtr, ndtr, zeta
 
-from ..data.games import Floats, Ints
+from ..runtime.arrays import Floats, Ints
 
 # %% ../../nbs/api/analysis/tails.ipynb #12682cda
 def survival(degrees: Ints) -> tuple[Ints, Floats]:

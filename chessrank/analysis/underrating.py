@@ -11,8 +11,9 @@ import pandas as pd
 from scipy.special import expit, stdtrit
 
 from .shifts import clustered_error
-from ..data.games import DAYS_PER_YEAR, Floats, colours_known, days, official_ratings
+from ..data.games import DAYS_PER_YEAR, colours_known, days, official_ratings
 from ..evaluation.model import ELO_PER_LOGIT
+from ..runtime.arrays import Floats
 
 # %% ../../nbs/api/analysis/underrating.ipynb #ba796eab
 def seats(games: pd.DataFrame) -> pd.DataFrame:

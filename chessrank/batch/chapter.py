@@ -16,15 +16,16 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.theme import use_theme
-from .fingerprint import PACKAGE
 from .runs import load_runs
 from ..data.datasets import is_demo
-from ..data.errors import InputError, unknown_name
-from ..data.loading import Source, read_games
+from ..data.loading import read_games
+from ..data.sources import Source
 from ..evaluation.experiment import Run
 from ..evaluation.variants import PROFILES, check_parameters
 from ..network.graph import giant_component
 from ..reporting.prose import escape, say
+from ..runtime.code_hash import PACKAGE
+from ..runtime.errors import InputError, unknown_name
 
 # %% ../../nbs/api/batch/chapter.ipynb #78598ca7
 def _located(item: Any) -> Any:

@@ -17,9 +17,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from .notebooks import chapter_paths, has_tag, read_notebook
 from .pages import page_description, page_title
-from ..data.counts import counted
 from ..data.loading import Reading
 from ..reporting.prose import escape, games_label, markdown_table
+from ..runtime.counts import counted
 
 # %% ../../nbs/api/batch/front_page.ipynb #588131ec
 Notebooks = Mapping[str, NotebookNode]

@@ -11,14 +11,13 @@ import logging
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
-from pkgutil import walk_packages
 
 import nbformat
 import pandas as pd
 from joblib import cpu_count
 from nbformat import NotebookNode
 
-from .fingerprint import PACKAGE, digest, games_fingerprint, imported, reach
+from .fingerprint import games_fingerprint
 from .kernel import Execution, Job, run_job
 from chessrank.batch.notebooks import (
     STUDY,
@@ -34,6 +33,7 @@ from ..data.provenance import Provenance, provenance_of, with_provenance
 from ..evaluation.cluster import run_tasks
 from ..evaluation.variants import SECTION_KEYS, make_variant
 from ..models import registry
+from ..runtime.code_hash import all_modules, digest, imported, module_hashes
 
 # %% ../../nbs/api/batch/jobs.ipynb #d5ec9b8a
 _log = logging.getLogger("chessrank")
@@ -43,11 +43,11 @@ SNAPSHOT = "games.parquet"
 def _reached(notebook: NotebookNode, model: str | None = None) -> dict[str, str]:
     modules = set(imported("\n".join(notebook_code(notebook))))
     if "chessrank" in modules:  # the front door leads everywhere
-        return reach(module.name for module in walk_packages([str(PACKAGE)], "chessrank."))
+        return module_hashes(all_modules())
     if model is None:
-        return reach(modules)
-    own = reach([registry.MODELS[model].partition(":")[0]])
-    return reach(modules, skip=[registry.__name__]) | own
+        return module_hashes(modules)
+    own = module_hashes([registry.MODELS[model].partition(":")[0]])
+    return module_hashes(modules, skip=[registry.__name__]) | own
 
 # %% ../../nbs/api/batch/jobs.ipynb #e06843f7
 def variant_job(name: str, keys: Mapping[str, str], files: Mapping[str, bytes]) -> Job:

@@ -15,9 +15,10 @@ from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
-from .fingerprint import PACKAGE, syntax
-from ..data.atomic import atomic_output
-from ..data.errors import InputError
+from .fingerprint import syntax
+from ..runtime.atomic import atomic_output
+from ..runtime.code_hash import PACKAGE
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/batch/notebooks.ipynb #adc92bc7
 PROJECT = PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.parent

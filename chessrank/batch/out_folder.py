@@ -19,8 +19,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..data.atomic import atomic_output, check_target
-from ..data.errors import InputError
+from ..runtime.atomic import atomic_output, check_target
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/batch/out_folder.ipynb #fc448112
 PRIVATE = ".chessrank"

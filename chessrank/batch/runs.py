@@ -16,14 +16,15 @@ from typing import Any
 
 import pandas as pd
 
-from .fingerprint import digest, games_fingerprint, reach
-from ..data.atomic import atomic_output
-from ..data.errors import InputError
+from .fingerprint import games_fingerprint
 from ..data.provenance import provenance_of
 from ..evaluation.experiment import Run, Variant, run_experiment
 from ..evaluation.metrics import METRICS
 from ..evaluation.model import Model
 from ..evaluation.protocol import VIEWS
+from ..runtime.atomic import atomic_output
+from ..runtime.code_hash import digest, module_hashes
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/batch/runs.ipynb #f5c884dc
 RUN_FILES = ("run.json", "forecasts.parquet", "ratings.parquet")
@@ -97,7 +98,7 @@ def run_variant(
     """Run the experiment and keep it in `folder`, unless the same one is already there."""
     if folder == "":
         return run_experiment(model, variant, games)
-    code = reach([run_experiment.__module__, type(model).__module__])
+    code = module_hashes([run_experiment.__module__, type(model).__module__])
     plan = replace(variant, name="", about=""), type(model).__name__, model.get_params()
     fingerprint = digest(games_fingerprint(games), plan, code)
     run = _saved(Path(folder), fingerprint)

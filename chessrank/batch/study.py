@@ -16,15 +16,16 @@ from typing import Any
 
 import pandas as pd
 
-from ..data.errors import ChessrankError, InputError, unknown_name
-from ..data.extras import needs_extra
-from ..data.loading import Source, read_games
+from ..data.loading import read_games
 from ..data.provenance import provenance_of
+from ..data.sources import Source
 from ..evaluation.experiment import Variant
 from ..evaluation.splits import split_games
 from ..evaluation.variants import PROFILES, read_settings
 from ..models.registry import MODELS, make_model
 from ..network.graph import giant_component
+from ..runtime.errors import ChessrankError, InputError, unknown_name
+from ..runtime.extras import needs_extra
 
 # %% ../../nbs/api/batch/study.ipynb #eda12553
 _log = logging.getLogger("chessrank")

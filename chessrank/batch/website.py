@@ -22,15 +22,15 @@ import pandas as pd
 import yaml
 from nbformat import NotebookNode
 
-from .fingerprint import digest
 from .front_page import study_front_page, with_findings
 from .notebooks import PROJECT, notebook_bytes, read_notebook
 from .out_folder import PRIVATE, OutFolder, open_folder
 from .pages import as_page, page_title, page_url
 from .sidebar import folder_pages, sidebar
-from ..data.counts import counted
-from ..data.errors import ChessrankError
 from ..data.loading import Reading
+from ..runtime.code_hash import digest
+from ..runtime.counts import counted
+from ..runtime.errors import ChessrankError
 
 # %% ../../nbs/api/batch/website.ipynb #384e16ba
 _log = logging.getLogger("chessrank")

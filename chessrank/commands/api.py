@@ -17,9 +17,6 @@ import pandas as pd
 
 from .inputs import fitted, open_inputs, saved_path
 from .targets import check_out, check_save
-from ..data.atomic import check_target
-from ..data.counts import counted
-from ..data.errors import InputError
 from ..data.games import official_ratings
 from ..data.loading import Reading
 from ..data.provenance import provenance_of
@@ -28,12 +25,15 @@ from ..evaluation.model import Model
 from ..models.registry import DEFAULT_MODEL, make_model
 from ..models.store import save_fit
 from ..reporting.output import write_table
+from ..runtime.atomic import check_target
+from ..runtime.counts import counted
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/commands/api.ipynb #2c0fdd16
 def _contradicted(games: pd.DataFrame, given: Any) -> list[dict[str, Any]]:
     if np.isnan(official_ratings(games)).all():
         return []
-    usable = hasattr(given, "pool_") and hasattr(given, "contradicted")
+    usable = isinstance(given, Model) and given.is_fitted and given.has_history
     model: Any = given if usable else make_model().fit(games)
     cases = model.contradicted().round({"official": 0, "from_results": 0})
     return json.loads(cases.to_json(orient="records", date_format="iso", date_unit="s"))

@@ -16,18 +16,18 @@ from .fitting import model_name
 from .inputs import Inputs, fitted, saved_path, typed_names
 from .listing import listed, open_list
 from .targets import check_out
-from ..data.errors import InputError
 from ..data.games import is_undated
 from ..data.sources import Source
 from ..evaluation.model import Model
-from ..events.own_games import split_change
-from ..events.refits import at_speed_of, refit
-from ..events.span import Span, find_span
-from ..reporting.basis import scale_note
-from ..reporting.changes import change_table, earlier_list, late_anchors, player_games
-from ..reporting.explanations import change_notes, explain, with_parts
+from ..events.changes.own_games import split_change
+from ..events.changes.refits import at_speed_of, refit
+from ..events.changes.span import Span, find_span
+from ..reporting.lists.changes import change_table, earlier_list, late_anchors, player_games
+from ..reporting.lists.explanations import change_notes, explain, with_parts
+from ..reporting.lists.notes import scale_note
+from ..reporting.lists.rating_list import ListOptions
 from ..reporting.output import write_table
-from ..reporting.rating_list import ListOptions
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/commands/changing.ipynb #a819274c
 def _can_reread(games: Source | Model, inputs: Inputs) -> bool:
@@ -110,8 +110,8 @@ def changes(
         notes = [explain(name, table, span, split, listing)]
         table = player_games(pool, span, table, name)
     notes += [scale_note(model, listing.anchors, listing.average), f"Model: {model_name(model)}."]
-    if len(getattr(model, "speeds_", ())) > 1:
-        now, then = (getattr(fit or model, "speed_", "") for fit in (model, earlier))
+    if len(model.rated_speeds()) > 1:
+        now, then = ((fit or model).listed_speed() for fit in (model, earlier))
         earlier_speed = f" The previous list has none of those games, and is for {then}."
         notes.append(f"The ratings are for --rank-by {now}." + earlier_speed * (then != now))
     table.attrs = {"notes": notes + inputs.cautions, "span": span.words}

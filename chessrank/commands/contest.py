@@ -20,13 +20,13 @@ from .fitting import FitOptions, new_model
 from .inputs import Inputs, fitted, open_inputs, typed_names
 from .played import Played, played_in_event, played_in_file, players_of
 from ..data.entrants import Entrants, is_report, read_entrants
-from ..data.errors import InputError, near_matches
 from ..data.loading import assemble
 from ..data.options import FILTERS, read_options
 from ..data.sources import Source, gather_source
 from ..evaluation.model import Model
-from ..events.field import Field, check_entrants
-from ..reporting.rating_list import pool_groups
+from ..events.odds.entrants import Field, check_entrants
+from ..reporting.lists.rating_list import pool_groups
+from ..runtime.errors import InputError, near_matches
 
 # %% ../../nbs/api/commands/contest.ipynb #0aa2fd25
 _NAMED = 5

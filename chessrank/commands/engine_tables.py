@@ -17,14 +17,11 @@ import pandas as pd
 from .inputs import Inputs, fitted, saved_path
 from .listing import listed, open_list
 from .targets import check_out
-from ..data.atomic import atomic_output, check_target
-from ..data.counts import counted
-from ..data.errors import InputError
 from ..data.sources import Source
 from ..evaluation.model import Model
-from ..events.encounters import encounters
-from ..reporting.next_games import next_games
-from chessrank.reporting.ordo import (
+from ..events.engines.encounters import encounters
+from ..reporting.engines.next_games import next_games
+from chessrank.reporting.engines.ordo import (
     USUAL_FIELDS,
     ordo_csv,
     ordo_fields,
@@ -32,9 +29,12 @@ from chessrank.reporting.ordo import (
     ordo_table,
     ordo_text,
 )
+from ..reporting.lists.rating_list import ListOptions
+from ..reporting.lists.superiority import superiority_matrix
 from ..reporting.output import write_table
-from ..reporting.rating_list import ListOptions
-from ..reporting.superiority import superiority_matrix
+from ..runtime.atomic import atomic_output, check_target
+from ..runtime.counts import counted
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/commands/engine_tables.ipynb #8c21490f
 def _fit_and_list(

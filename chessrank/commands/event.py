@@ -17,23 +17,23 @@ from .forecasting import with_notes
 from .inputs import Inputs, fitted, open_inputs, typed_names
 from .played import Played, forfeit_notes, played_in_event
 from .targets import check_out
-from ..data.counts import counted, tally
-from ..data.errors import InputError
-from ..data.fields.dates import time_bounds
 from ..data.games import is_dated
 from ..data.sources import Source
+from ..data.values.dates import time_bounds
 from ..evaluation.model import Model
 from ..evaluation.protocol import clone
-from ..events.crosstable import crosstable as make_crosstable
-from ..events.scorecards import event_formats
-from chessrank.events.standings import (
+from ..events.results.crosstable import crosstable as make_crosstable
+from ..events.results.scorecards import event_formats
+from chessrank.events.results.standings import (
     ROUND_ROBIN_TIE_BREAKS,
     SWISS_TIE_BREAKS,
     TIE_BREAKS,
     standings,
 )
 from ..models.classical.fide import GAP_FOR_SCORE
-from ..reporting.rating_list import SAME_SCALE
+from ..reporting.lists.rating_list import SAME_SCALE
+from ..runtime.counts import counted, tally
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/commands/event.ipynb #dff59177
 def _earlier_ratings(inputs: Inputs, played: Played, players: pd.Index) -> pd.Series:

@@ -14,12 +14,12 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import pandas as pd
 
-from ..data.errors import InputError
 from ..data.players.families import find_families
 from ..data.pool import make_pool
 from ..evaluation.model import Model
 from ..evaluation.protocol import clone
 from ..models.registry import DEFAULT_MODEL, MODELS, make_model
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/commands/fitting.ipynb #d4e57adf
 Families = bool | Mapping[str, str]  # True, or patterns that overrule the names
@@ -81,7 +81,7 @@ def new_model(options: FitOptions) -> Model:
 # %% ../../nbs/api/commands/fitting.ipynb #3ea4e557
 def engine_families(model: Model, games: pd.DataFrame, asked: Families) -> pd.DataFrame | None:
     """The engine families, if they were asked for or the model was fitted with them."""
-    if not asked and not getattr(model, "predecessors", None):
+    if not asked and not model.predecessors:
         return None
     return find_families(make_pool(games), asked if isinstance(asked, Mapping) else None)
 

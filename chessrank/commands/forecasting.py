@@ -16,20 +16,20 @@ from .contest import Contest, Names, open_contest, some_names
 from .inputs import Inputs, fitted, open_inputs, typed_names
 from .played import forfeit_notes, having_read, usual_speed
 from .targets import check_out
-from ..data.counts import counted
-from ..data.errors import InputError, unknown_name
 from ..data.loading import Reading
 from ..data.options import SPEEDS
 from ..data.pairings import read_pairings
 from ..data.provenance import provenance_of
 from ..data.sources import Source
 from ..evaluation.model import Model
-from ..events import odds
-from ..events.field import MAX_PLAYERS, MAX_SWISS_PLAYERS, check_entrants
-from ..events.swiss import SWISS_SIMULATIONS, rounds_paired, swiss_odds, withdrawals
-from ..events.teams import team_games, team_match_odds
+from ..events.odds import tournaments as odds
+from ..events.odds.entrants import MAX_PLAYERS, MAX_SWISS_PLAYERS, check_entrants
+from ..events.odds.swiss import SWISS_SIMULATIONS, rounds_paired, swiss_odds, withdrawals
+from ..events.odds.teams import team_games, team_match_odds
+from ..reporting.lists.predictions import kaggle_submission, predictions
 from ..reporting.output import write_table
-from ..reporting.predictions import kaggle_submission, predictions
+from ..runtime.counts import counted
+from ..runtime.errors import InputError, unknown_name
 
 # %% ../../nbs/api/commands/forecasting.ipynb #6e73247c
 def with_notes(

@@ -16,8 +16,6 @@ from typing import Any
 import pandas as pd
 
 from .fitting import FitOptions, link_versions, model_name, new_model, ranked_by
-from ..data.counts import counted, tally
-from ..data.errors import InputError, unknown_name
 from ..data.loading import Reading, read_games, with_games
 from ..data.options import FILTERS, LAYOUT, ReadOptions, read_options
 from ..data.packing import unpacked
@@ -28,6 +26,8 @@ from ..data.unplayed import kept_unplayed, unplayed_of, with_unplayed
 from ..evaluation.model import Model
 from ..evaluation.protocol import clone
 from ..models.store import is_saved_fit, open_fit
+from ..runtime.counts import counted, tally
+from ..runtime.errors import InputError, unknown_name
 
 # %% ../../nbs/api/commands/inputs.ipynb #38960346
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Inputs:
 
 def fitted(inputs: Inputs, pairings: pd.DataFrame | None = None) -> Model:
     """The inputs' model if it is fitted, and else a new fit. So is one that sees `pairings`."""
-    if hasattr(inputs.model, "pool_") and pairings is None:
+    if inputs.model.is_fitted and pairings is None:
         return inputs.model
     games, size = inputs.table, counted(len(inputs.table), "game")
     logging.getLogger("chessrank").info("Fitting %s to %s", model_name(inputs.model), size)
@@ -73,7 +73,7 @@ def _check_unchanged(
     changes = dict.fromkeys(_filters(reading), True) | {
         "model": options.model not in (None, model_name(model)),
         "settings": bool(options.settings),
-        "constant": options.constant and not getattr(model, "constant", False),
+        "constant": options.constant and not model.constant,
         "ignore_official_ratings": reading.get("ignore_official_ratings") and official,
     }
     if changed := [name for name, differs in changes.items() if differs]:
@@ -190,7 +190,7 @@ def open_inputs(source: Source | Model, *, kept: bool = False, **options: Any) -
     """
     fitting, reading = _split(options)
     if isinstance(source, Model):
-        if not hasattr(source, "pool_"):
+        if not source.is_fitted:
             raise InputError("This model is not fitted. Give the games, and the model as model=.")
         return _from_fit(source, source.pool_.as_given(), fitting, reading)
     if path := saved_path(source):

@@ -12,11 +12,11 @@ import pandas as pd
 
 from .fitting import engine_families, model_name
 from .inputs import Inputs, open_inputs, saved_path, typed_names
-from ..data.errors import InputError
 from ..data.options import SPEEDS
 from ..data.sources import Source
 from ..evaluation.model import Model
-from ..reporting.rating_list import ListOptions, rating_list
+from ..reporting.lists.rating_list import ListOptions, rating_list
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/commands/listing.ipynb #111b7497
 def open_list(

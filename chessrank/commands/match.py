@@ -18,14 +18,19 @@ import numpy as np
 import pandas as pd
 
 from .inputs import Inputs, open_inputs, typed_names
-from ..data.counts import counted
-from ..data.errors import InputError
 from ..data.options import read_options
 from ..data.sources import Source
 from ..evaluation.model import Model
-from ..events.encounters import PENTANOMIAL, TRINOMIAL, encounter_counts, rests_on_pairs
-from ..events.match_statistics import match_figures
-from ..events.sprt import Sprt
+from chessrank.events.engines.encounters import (
+    PENTANOMIAL,
+    TRINOMIAL,
+    encounter_counts,
+    rests_on_pairs,
+)
+from ..events.engines.match_statistics import match_figures
+from ..events.engines.sprt import Sprt
+from ..runtime.counts import counted
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/commands/match.ipynb #de5cab98
 MOST_COUNTED = 10**12

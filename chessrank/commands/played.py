@@ -14,17 +14,17 @@ import pandas as pd
 
 from .inputs import Inputs, typed_names
 from .updating import with_changes
-from ..data.additions import add_games
-from ..data.counts import counted
 from ..data.loading import Reading, read_games
 from ..data.options import LAYOUT
 from ..data.pairings import read_pairings
-from ..data.players.names import is_bye, is_nameless
 from ..data.sources import Source
 from ..data.unplayed import unplayed_of
-from ..events.editions import find_event, with_editions
-from ..events.scorecards import scorecards
-from ..models.dynamic.speeds import find_speeds
+from ..data.update import add_games
+from ..data.values.names import is_bye, is_nameless
+from ..events.results.editions import find_event, with_editions
+from ..events.results.scorecards import scorecards
+from ..models.dynamic.inference.speeds import find_speeds
+from ..runtime.counts import counted
 
 # %% ../../nbs/api/commands/played.ipynb #35d4aeb3
 _SIDES = ["white", "black"]

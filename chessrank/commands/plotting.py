@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING, Any
 from .fitting import model_name
 from .inputs import Inputs, fitted, typed_names
 from .listing import listed, open_list
-from ..data.atomic import atomic_output, check_target
-from ..data.errors import InputError
-from ..data.extras import needs_extra
 from ..data.games import is_dated
 from ..data.sources import Source
 from ..evaluation.model import Model
-from ..events.span import find_span
-from ..reporting.basis import games_notes, scale_note
-from ..reporting.careers import career_table
+from ..events.changes.span import find_span
+from ..reporting.lists.careers import career_table
+from ..reporting.lists.notes import games_notes, scale_note
+from ..runtime.atomic import atomic_output, check_target
+from ..runtime.errors import InputError
+from ..runtime.extras import needs_extra
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -67,13 +67,17 @@ def plot(
         from matplotlib import rc_context
 
         from chessrank.analysis.theme import use_theme
-        from chessrank.reporting.career_figure import MOST_PLAYERS, SHARING_A_PANEL, draw_careers
+        from chessrank.reporting.lists.career_figure import (
+            MOST_PLAYERS,
+            SHARING_A_PANEL,
+            draw_careers,
+        )
 
     inputs, listing = open_list(games, as_of, options)
     typed = [players] if isinstance(players, str) else list(players)
     if len(names := list(dict.fromkeys(typed_names(inputs, typed)))) > MOST_PLAYERS:
         raise InputError(f"One figure holds up to {MOST_PLAYERS} players, not {len(names)}.")
-    if lists < (0 if hasattr(inputs.model, "history") else 2):
+    if lists < (0 if inputs.model.has_history else 2):
         raise InputError(f"The model {model_name(inputs.model)} needs more lists than {lists}.")
     start, model = _check(inputs, out, from_), fitted(inputs)
     names = names or list(listed(model, inputs, listing)["player"][:SHARING_A_PANEL])
@@ -85,11 +89,11 @@ def plot(
         "hindsight": "Hindsight uses later games too.",
         "published": "A published rating uses only the games up to its date.",
     }
-    several_speeds = len(getattr(model, "speeds_", ())) > 1
+    several_speeds = len(model.rated_speeds()) > 1
     caption = [
         f"Model: {model_name(model)}, on {games_notes(inputs.games, len(model.pool_.players))[0]}",
         scale_note(model, listing.anchors, listing.average),
-        *[f"Ratings are for {getattr(model, 'speed_', '')}."] * several_speeds,
+        *[f"Ratings are for {model.listed_speed()}."] * several_speeds,
         *(meaning for kind, meaning in meanings.items() if (table["kind"] == kind).any()),
     ]
     with rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):  # so that text can be edited

@@ -13,10 +13,10 @@ from typing import Any
 from .fitting import model_name
 from .inputs import fitted
 from .listing import listed, open_list
-from ..data.counts import counted
 from ..data.provenance import provenance_of
 from ..data.sources import Source
 from ..evaluation.model import Model
+from ..runtime.counts import counted
 
 # %% ../../nbs/api/commands/report.ipynb #66a7716a
 _log = logging.getLogger("chessrank")
@@ -34,8 +34,8 @@ def report(
 
     Takes the same options as `rate` for its list.
     """
-    from chessrank.reporting.accuracy import pool_accuracy
-    from chessrank.reporting.report_site import check_report_folder, write_report
+    from chessrank.reporting.site.accuracy import pool_accuracy
+    from chessrank.reporting.site.write import check_report_folder, write_report
 
     check_report_folder(out)
     inputs, listing = open_list(games, as_of, options)

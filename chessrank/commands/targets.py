@@ -15,15 +15,15 @@ import pandas as pd
 
 from .fitting import model_name
 from .inputs import Inputs
-from ..data.atomic import check_target, is_among
-from ..data.errors import InputError
-from ..data.formats.records import NotGames
 from ..data.loading import assemble
 from ..data.options import ReadOptions, read_options
 from ..data.sources import gather_source
+from ..data.values.records import NotGames
 from ..models.registry import DEFAULT_MODEL
 from ..models.store import is_saved_fit
 from ..reporting.output import check_table_target
+from ..runtime.atomic import check_target, is_among
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/commands/targets.ipynb #20aa8af6
 OUR_COLUMNS = {"rank_best", "expected_score", "p_win", "deviance", "own_games", "rating_change"}

@@ -18,17 +18,17 @@ import pandas as pd
 from .fitting import link_versions, model_name
 from .inputs import Inputs, fitted, open_inputs, saved_path, with_layouts
 from .targets import check_save
-from ..data.additions import Changes, add_games, remove_games
-from ..data.atomic import locked
-from ..data.errors import InputError
 from ..data.games import is_dated
 from ..data.options import read_options
 from ..data.provenance import provenance_of, with_provenance
 from ..data.sources import Source, source_names
+from ..data.update import Changes, add_games, remove_games
 from ..evaluation.model import Model
 from ..evaluation.protocol import clone
 from ..models.registry import DEFAULT_MODEL
 from ..models.store import save_fit
+from ..runtime.atomic import locked
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/commands/updating.ipynb #4429dae9
 def _relabelled(model: Model, games: pd.DataFrame) -> Model:
@@ -45,11 +45,11 @@ def with_changes(inputs: Inputs, changes: Changes) -> Inputs:
     """The inputs with the changed games, and a model that is either fitted to those or unfitted."""
     games, model = changes.games, inputs.model
     redated = is_dated(games["time"]) != is_dated(inputs.games["time"])
-    if changes.corrected or changes.removed or redated or not hasattr(model, "pool_"):
+    if changes.corrected or changes.removed or redated or not model.is_fitted:
         model = clone(model)
     elif not changes.added:
         model = _relabelled(model, games)
-    elif hasattr(model := _relabelled(model, games), "update"):
+    elif (model := _relabelled(model, games)).updates_quickly:
         link_versions(model, games, inputs.fitting.families, inputs.settled)
         model.update(games.iloc[len(inputs.games) :])
     else:
@@ -114,7 +114,7 @@ def update_fit(
         model = fitted(inputs)
         same = not (changes.added or changes.corrected or changes.removed)
         same &= provenance_of(inputs.games).unplayed == provenance_of(old.games).unplayed
-        if target and (save or not same or not hasattr(old.model, "pool_")):
+        if target and (save or not same or not old.model.is_fitted):
             save_fit(model, target)
     return model, changes
 

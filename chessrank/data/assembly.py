@@ -13,13 +13,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .fields.dates import DAY, ONE_DAY, PRECISIONS, as_timestamps
-from .fields.kinds import STANDARD
 from .fields.parsing import Rows
-from .formats.records import Column, Mark, Mask, categorical, encode
-from .games import Floats, Ints
 from .options import SPEEDS
 from .packing import narrowed, unpacked
+from .values.dates import DAY, ONE_DAY, PRECISIONS, as_timestamps
+from .values.records import Column, Mark, categorical, encode
+from .values.variants import STANDARD
+from ..runtime.arrays import Floats, Ints, Mask
 
 # %% ../../nbs/api/data/assembly.ipynb #0006ee01
 def placed_times(rows: Rows) -> Floats:

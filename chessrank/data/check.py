@@ -17,7 +17,7 @@ from .games import colours_known, games_in_words, is_dated, months
 from .groups import find_groups
 from .loading import Reading, assemble
 from .options import SPEEDS, read_options
-from .pairs import find_pairs
+from .players.opening_pairs import find_pairs
 from .players.suggestions import suggest_merges
 from .provenance import provenance_of
 from .sources import Origin, Source, gather_source

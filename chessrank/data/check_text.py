@@ -10,9 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from .check import Findings
-from .counts import counted
 from .players.aliases import quoted
-from .players.names import printable
+from .values.names import printable
+from ..runtime.counts import counted
 
 # %% ../../nbs/api/data/check_text.ipynb #da36e8ae
 def _alias_lines(findings: Findings) -> list[str]:

@@ -9,10 +9,10 @@ __all__ = ['pool_components']
 import numpy as np
 from numpy.typing import NDArray
 
-from .games import Ints
 from .groups import by_size
-from .kernels import kernel
 from .pool import Pool
+from ..runtime.arrays import Ints
+from ..runtime.kernels import kernel
 
 # %% ../../nbs/api/data/components.ipynb #14a3c39d
 @kernel()

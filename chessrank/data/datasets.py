@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from .errors import InputError
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/data/datasets.ipynb #fa9bec88
 KAGGLE_CHECKSUMS = {
@@ -84,7 +84,7 @@ def is_demo(name: str) -> bool:
 
 def demo_games(name: str = "demo") -> pd.DataFrame:
     """The simulated games that `demo` or `demo:N` stands for."""
-    from chessrank.data.simulator import simulate
+    from chessrank.data.simulation.world import simulate
 
     if name == "demo":
         return simulate().games

@@ -18,10 +18,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .errors import InputError
 from .fields.parsing import read_fide_id, read_rating
-from .formats.detect import format_of
 from .formats.files import Input, open_path, text_lines
+from .formats.registry import format_of
 from .formats.trf import trf_entrants
 from .formats.workbooks import workbook_grids
 from .games import HIGHEST_OFFICIAL, LOWEST_OFFICIAL
@@ -29,8 +28,9 @@ from .options import read_options
 from .pairings import newcomer_name
 from .players.aliases import read_aliases
 from .players.directory import directory_of, resolver
-from .players.names import is_bye, tidy, unaccented
 from .provenance import provenance_of
+from .values.names import is_bye, tidy, unaccented
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/data/entrants.ipynb #87790050
 _Row = tuple[str, str, str]  # name, rating and FIDE id, as written

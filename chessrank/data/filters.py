@@ -15,14 +15,15 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from .errors import InputError
-from .fields.dates import NONE, PRECISIONS, as_timestamps, read_times, time_bounds
-from .fields.kinds import STANDARD, variant_name
 from .fields.parsing import Rows
-from .formats.records import BadCell, Column, Mark, Mask, encode
 from .games import is_dated
 from .options import SPEEDS, ReadOptions
-from .players.names import unaccented
+from .values.dates import NONE, PRECISIONS, as_timestamps, read_times, time_bounds
+from .values.names import unaccented
+from .values.records import BadCell, Column, Mark, encode
+from .values.variants import STANDARD, variant_name
+from ..runtime.arrays import Mask
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/data/filters.ipynb #7693f86f
 Limit = str | float | date

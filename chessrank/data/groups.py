@@ -9,7 +9,7 @@ __all__ = ['MAX_LINKS', 'MIN_RATIO', 'by_size', 'components', 'find_groups']
 import numpy as np
 import scipy
 
-from .games import Ints
+from ..runtime.arrays import Ints
 
 # %% ../../nbs/api/data/groups.ipynb #78fc8b8f
 def by_size(labels: Ints) -> Ints:

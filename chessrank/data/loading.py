@@ -18,26 +18,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .assembly import as_frame, as_table, placed_times, time_columns, with_extras
-from .counts import counted, tally
-from .duplicates import find_twins
-from .errors import InputError
-from .fields.dates import DAY, ONE_DAY, as_timestamps
+from .capacity import FEW_GAMES, check_memory
 from .fields.parsing import Rows
-from .fields.results import Outcome, count_skipped, is_forfeit
 from .fields.speeds import speeds_by_event
 from .filters import assign_speeds, of_variant, passes_filters, played_between
-from .formats.records import TEXT, Mark, Mask, encode, taken
-from .likeness import Twins
-from .memory import FEW_GAMES, check_memory, release_memory
+from .matching.duplicates import find_twins
+from .matching.keys import Twins
+from .matching.pasted import pasted_twice
+from .matching.suspects import may_be_copies
 from .mistyped import mistyped_years
 from .options import FILTERS, ReadOptions, read_options
 from .packing import unpacked
-from .pasted import pasted_twice
 from .players.aliases import read_aliases
 from .players.identity import Players, identify
 from .provenance import Provenance, provenance_of, with_provenance
 from .sources import Gathered, Origin, Source, gather_source
-from .suspects import may_be_copies
+from .values.dates import DAY, ONE_DAY, as_timestamps
+from .values.records import TEXT, Mark, encode, taken
+from .values.results import Outcome, count_skipped, is_forfeit
+from ..runtime.arrays import Mask
+from ..runtime.counts import counted, tally
+from ..runtime.errors import InputError
+from ..runtime.memory import release_memory
 
 # %% ../../nbs/api/data/loading.ipynb #484d0b1d
 @dataclass

@@ -9,8 +9,8 @@ __all__ = ['NEARLY_A_YEAR', 'FEWEST_OTHERS', 'IN_ORDER', 'SLACK_DAYS', 'NEIGHBOU
 import numpy as np
 import pandas as pd
 
-from .formats.records import Mask
-from .games import DAYS_PER_YEAR, Floats, Ints
+from .games import DAYS_PER_YEAR
+from ..runtime.arrays import Floats, Ints, Mask
 
 # %% ../../nbs/api/data/mistyped.ipynb #b943ce98
 NEARLY_A_YEAR = 270  # days; a slip in the year moves a date by whole years

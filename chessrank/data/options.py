@@ -12,7 +12,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from .errors import InputError, unknown_name
+from ..runtime.errors import InputError, unknown_name
 
 # %% ../../nbs/api/data/options.ipynb #7c6c7918
 SPEEDS = ("classical", "rapid", "blitz", "bullet", "correspondence", "unknown")

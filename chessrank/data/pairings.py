@@ -16,19 +16,19 @@ import numpy as np
 import pandas as pd
 
 from .assembly import as_frame, with_extras
-from .errors import InputError, unknown_name
 from .fields.parsing import Rows
 from .filters import assign_speeds
-from .formats.records import encode, pairs
 from .games import is_dated, is_undated
 from .loading import Reading
 from .options import SPEEDS, ReadOptions, read_options
 from .packing import unpacked
 from .players.aliases import read_aliases
 from .players.directory import Directory, directory_of, resolver
-from .players.names import tidy
 from .provenance import provenance_of
 from .sources import Origin, Source, gather_source
+from .values.names import tidy
+from .values.records import encode, pairs
+from ..runtime.errors import InputError, unknown_name
 
 # %% ../../nbs/api/data/pairings.ipynb #9b059867
 Known: TypeAlias = Reading | pd.DataFrame | Iterable[str]

@@ -15,11 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from .blocks import block_edges, blocks
-from .errors import InputError
 from chessrank.data.games import (
-    Floats,
-    Ints,
     checked_games,
     colours_known,
     days,
@@ -30,7 +26,9 @@ from chessrank.data.games import (
 )
 from .packing import player_codes, unpacked
 from .provenance import provenance_of, with_provenance
-from .threads import in_threads
+from ..runtime.arrays import Floats, Ints, block_edges, blocks
+from ..runtime.errors import InputError
+from ..runtime.parallel import parallel_map
 
 # %% ../../nbs/api/data/pool.ipynb #63f5b17d
 @dataclass(frozen=True, eq=False)
@@ -199,7 +197,7 @@ def make_pool(games: pd.DataFrame) -> Pool:
         block[:] = block[np.lexsort((key, np.repeat(steps[:-1], np.diff(steps))))]
 
     parts = [starts[first : last + 1] for first, last in pairwise(block_edges(starts))]
-    list(in_threads(sort, parts, None if len(parts) > 1 else 1))
+    list(parallel_map(sort, parts, None if len(parts) > 1 else 1))
     arrays = sides.take(rows, axis=1), half_points[rows], starts, rows
     return Pool(games, players.rename("player"), *arrays)
 

@@ -20,21 +20,21 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from .copied_events import FEWEST_BARE
+from .capacity import Forewarning
 from .datasets import demo_games, is_demo, kaggle_file
-from .errors import InputError, near_matches
 from .fields.parsing import Rows, join, parse
-from .forewarning import Forewarning
-from .formats.detect import read_sheets
 from .formats.files import files_in, open_path
-from .formats.headings import column_choices
-from .formats.records import ColumnUse, NotGames, Sheet
-from .formats.tables import frame_sheet
+from .formats.registry import read_sheets
+from .matching.copied_events import FEWEST_BARE
 from .options import ReadOptions
-from .players.names import printable
-from .progress import progress
 from .provenance import Provenance
 from .spreading import spread
+from .tables.header import column_choices
+from .tables.rows import frame_sheet
+from .values.names import printable
+from .values.records import ColumnUse, NotGames, Sheet
+from ..runtime.errors import InputError, near_matches
+from ..runtime.progress import progress
 
 # %% ../../nbs/api/data/sources.ipynb #a4d047cb
 Item: TypeAlias = str | os.PathLike[str] | pd.DataFrame

@@ -7,51 +7,34 @@ __all__ = ['PROCESSES_FROM_BYTES', 'spread']
 
 # %% ../../nbs/api/data/spreading.ipynb #8c044776
 import os
-import warnings
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .errors import ChessrankError, InputError
-from .threads import thread_count
+from ..runtime.errors import InputError
+from ..runtime.parallel import parallel_map, process_pool, thread_count
 
 # %% ../../nbs/api/data/spreading.ipynb #6809a39c
-def _attempt(read: Callable[[Any], Any], file: Any, path: Path, size: int) -> Any:
-    """What `read` gives, or the error that it raises."""
+def _read_on_worker(read: Callable[[Any], Any], task: tuple[Any, Path, int]) -> Any:
+    """Read one file, after checking that the worker sees it at the same path and size."""
+    file, path, size = task
     if not path.is_file() or path.stat().st_size != size:
-        return InputError(
+        raise InputError(
             f"A worker does not have the file {path} as it is here. "
             "Put the games on a disk that the workers share, or leave out --scheduler."
         )
-    try:
-        return read(file)
-    except (ChessrankError, OSError) as error:
-        return error
+    return read(file)
 
 
-def _on_processes(tasks: list[tuple], processes: int) -> Generator[tuple[int, Any], None, None]:
-    from joblib import Parallel, delayed, parallel_config
-    from joblib.externals.loky import get_reusable_executor
-
-    with parallel_config("loky", inner_max_num_threads=1), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # left early
-        pool = Parallel(processes, return_as="generator", batch_size=1)
-        with closing(pool(delayed(_attempt)(*task) for task in tasks)) as results:
-            yield from enumerate(results)
-    get_reusable_executor(reuse=True).shutdown()  # idle processes would keep their memory
-
-
-def _in_order(results: Generator[tuple[int, Any], None, None]) -> Generator[Any, None, None]:
-    early, turn = {}, 0
-    with closing(results):
-        for at, ready in results:
-            early[at] = ready
-            while turn in early:
-                if isinstance(result := early.pop(turn), Exception):
-                    raise result
-                yield result
-                turn += 1
+def _read_on(
+    workers: AbstractContextManager[Executor], read: Callable[[Any], Any], tasks: list[tuple]
+) -> Generator[Any, None, None]:
+    """Read the files on some workers. All are submitted at once, since all results are kept."""
+    with workers as executor:
+        yield from parallel_map(partial(_read_on_worker, read), tasks, executor, ahead=len(tasks))
 
 # %% ../../nbs/api/data/spreading.ipynb #648541a2
 PROCESSES_FROM_BYTES = 1 << 25
@@ -64,12 +47,12 @@ def spread(
     if len(files) < 2 or not all(os.path.isfile(path) and str(path) != "-" for path in paths):
         return None
     sizes = [path.stat().st_size for path in paths]
-    tasks = [(read, *task) for task in zip(files, map(Path.absolute, paths), sizes, strict=True)]
+    tasks = list(zip(files, map(Path.absolute, paths), sizes, strict=True))
     if scheduler:
-        from chessrank.data.cluster import on_cluster
+        from chessrank.runtime.cluster import cluster_executor
 
-        return _in_order(on_cluster(_attempt, dict(enumerate(tasks)), scheduler))
+        return _read_on(cluster_executor(scheduler), read, tasks)
     if sum(sizes) < PROCESSES_FROM_BYTES or (cores := thread_count()) == 1:
         return None
     even = max(sizes) <= 1.5 * sum(sizes) / cores
-    return _in_order(_on_processes(tasks, min(cores, len(tasks)))) if even else None
+    return _read_on(process_pool(min(cores, len(tasks))), read, tasks) if even else None

@@ -13,16 +13,16 @@ import numpy as np
 import pandas as pd
 
 from .assembly import as_frame, placed_times
-from .duplicates import find_twins
-from .fields.results import FORFEIT_POINTS, Outcome
 from .filters import assign_speeds, passes_filters, played_between, variants_of
 from .games import is_undated, with_sides_swapped
 from .loading import Reading
+from .matching.duplicates import find_twins
 from .options import read_options
 from .packing import unpacked
 from .pairings import respelled
-from .players.names import is_bye, is_nameless
 from .provenance import provenance_of, with_provenance
+from .values.names import is_bye, is_nameless
+from .values.results import FORFEIT_POINTS, Outcome
 
 # %% ../../nbs/api/data/unplayed.ipynb #c7e3dfa2
 UNPLAYED = ["time", "event", "round", "white", "black", "score", "black_score"]

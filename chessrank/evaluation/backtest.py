@@ -14,16 +14,16 @@ from typing import Any
 
 import pandas as pd
 
-from ..data.errors import InputError, unknown_name
 from ..data.games import checked_games
 from ..data.packing import packed
-from ..data.progress import progress
 from .cluster import run_tasks
 from .intervals import compare
 from .model import Model
 from .official import OFFICIAL, rated_share
 from .protocol import VIEWS, clone, forecast_games, score_games
 from .splits import Fold, describe_span, walk_forward
+from ..runtime.errors import InputError, unknown_name
+from ..runtime.progress import progress
 
 # %% ../../nbs/api/evaluation/backtest.ipynb #d465a4de
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ def forecast_folds(
     tasks: dict[tuple[str, int], tuple] = {}
     done = {}
     for name, model in models.items():
-        size = len(folds) if hasattr(model, "update") and view == "history" else 1
+        size = len(folds) if model.updates_quickly and view == "history" else 1
         tasks |= {(name, n): (model, folds[n : n + size], view) for n in range(0, len(folds), size)}
     with progress("Backtesting", total := len(models) * len(folds)) as reached:
         for (name, first), parts in run_tasks(_forecast_folds, tasks, scheduler):

@@ -7,28 +7,43 @@ __all__ = ['run_tasks']
 
 # %% ../../nbs/api/evaluation/cluster.ipynb #6b4fc18f
 from collections.abc import Callable, Generator, Mapping
+from contextlib import nullcontext
+from functools import partial
 from typing import TypeVar
 
-from ..data.cluster import on_cluster
-from ..data.threads import in_threads
+from ..runtime.cluster import cluster_executor
+from ..runtime.parallel import parallel_map
 
 # %% ../../nbs/api/evaluation/cluster.ipynb #d78ab9de
-_K = TypeVar("_K")
-_R = TypeVar("_R")
+_Key = TypeVar("_Key")
+_Result = TypeVar("_Result")
+
+
+def _call(function: Callable[..., _Result], task: tuple[int, tuple]) -> tuple[int, _Result]:
+    """Run a numbered task, and return its number with its result."""
+    number, arguments = task
+    return number, function(*arguments)
 
 
 def run_tasks(
-    function: Callable[..., _R],
-    tasks: Mapping[_K, tuple],
+    function: Callable[..., _Result],
+    tasks: Mapping[_Key, tuple],
     scheduler: str | None = None,
     jobs: int = 1,
-) -> Generator[tuple[_K, _R], None, None]:
-    """Yield each task's key and `function(*arguments)` as it finishes.
+) -> Generator[tuple[_Key, _Result], None, None]:
+    """Yield each task's key and result as it finishes. Tasks start in their order.
 
-    Tasks start in their order, on the cluster at `scheduler` or else `jobs` at a time on this
-    machine. A task's exception is raised here, and abandons the others.
+    A task's exception is raised here, and abandons the other tasks.
+
+    Args:
+        function: What each task calls. For a cluster, it must be defined at the top of a module.
+        tasks: The arguments of each call, under a key of the caller's choice.
+        scheduler: The address of a Dask scheduler. By default, tasks run on this machine.
+        jobs: How many tasks run at once on this machine.
     """
-    if scheduler and tasks:
-        yield from on_cluster(function, tasks, scheduler)
-    else:
-        yield from in_threads(lambda key: (key, function(*tasks[key])), tasks, max(jobs, 1), False)
+    keys, numbered = list(tasks), enumerate(tasks.values())
+    call = partial(_call, function)
+    place = cluster_executor(scheduler) if scheduler and tasks else nullcontext(max(jobs, 1))
+    with place as workers:
+        for number, result in parallel_map(call, numbered, workers, ahead=len(keys), ordered=False):
+            yield keys[number], result

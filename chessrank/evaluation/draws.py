@@ -9,7 +9,7 @@ __all__ = ['split_score', 'fit_drawishness']
 import numpy as np
 import scipy
 
-from ..data.games import Floats
+from ..runtime.arrays import Floats
 
 # %% ../../nbs/api/evaluation/draws.ipynb #2dfbe8be
 def split_score(expected: Floats, drawishness: float | Floats) -> Floats:

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..data.errors import InputError, unknown_name
-from ..data.games import Floats, Ints
 from .metrics import all_metrics, game_values, player_months
+from ..runtime.arrays import Floats, Ints
+from ..runtime.errors import InputError, unknown_name
 
 # %% ../../nbs/api/evaluation/intervals.ipynb #67897d7b
 ENOUGH_CLUSTERS = 20

@@ -10,9 +10,10 @@ __all__ = ['METRICS', 'deviances', 'game_values', 'player_months', 'pm_rmse', 'c
 import numpy as np
 import pandas as pd
 
-from ..data.errors import unknown_name
-from ..data.games import Floats, months
+from ..data.games import months
 from .model import CHANCES
+from ..runtime.arrays import Floats
+from ..runtime.errors import unknown_name
 
 # %% ../../nbs/api/evaluation/metrics.ipynb #fb959df5
 METRICS = [

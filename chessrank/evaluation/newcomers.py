@@ -10,8 +10,8 @@ import numpy as np
 import scipy
 from scipy.special import expit, logit
 
-from ..data.games import Floats, Ints
 from ..data.pool import Pool
+from ..runtime.arrays import Floats, Ints
 
 # %% ../../nbs/api/evaluation/newcomers.ipynb #2b7a7d2a
 def with_offset(expected: Floats, sign: Floats, offset: float) -> Floats:

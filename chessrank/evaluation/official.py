@@ -13,9 +13,10 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ..data.games import Floats, colours_known, official_ratings, recency_weight
+from ..data.games import colours_known, official_ratings, recency_weight
 from ..data.pool import Pool
 from .model import CENTRE, ELO_PER_LOGIT, ScoreModel
+from ..runtime.arrays import Floats
 
 # %% ../../nbs/api/evaluation/official.ipynb #5e6705e3
 RAW = np.array([1.0, 0.0, 0.0])

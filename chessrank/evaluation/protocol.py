@@ -15,10 +15,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 
-from ..data.errors import unknown_name
 from .metrics import METRICS, all_metrics
 from .model import Model
 from .splits import Fold, holdout, walk_forward
+from ..runtime.errors import unknown_name
 
 # %% ../../nbs/api/evaluation/protocol.ipynb #a3fdac39
 VIEWS = ("history", "pairings")

@@ -13,10 +13,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..data.errors import InputError
-from ..data.games import Ints, is_dated
+from ..data.games import is_dated
 from ..data.packing import unpacked
 from ..data.pool import Pool, make_pool
+from ..runtime.arrays import Ints
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/evaluation/splits.ipynb #fe8ecce7
 SHARE_OF_SPAN = 0.02

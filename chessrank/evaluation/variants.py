@@ -17,10 +17,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from ..data.errors import InputError, unknown_name
 from ..data.formats.files import open_path, text_lines
 from .experiment import Params, Variant
 from .protocol import VIEWS
+from ..runtime.errors import InputError, unknown_name
 
 # %% ../../nbs/api/evaluation/variants.ipynb #7305a9a0
 PROFILES = ("quick", "full")

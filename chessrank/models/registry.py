@@ -9,9 +9,9 @@ __all__ = ['MODELS', 'DEFAULT_MODEL', 'make_model']
 from pkgutil import resolve_name
 from typing import Any
 
-from ..data.errors import unknown_name
-from ..data.extras import needs_extra
 from ..evaluation.model import Model
+from ..runtime.errors import unknown_name
+from ..runtime.extras import needs_extra
 
 # %% ../../nbs/api/models/registry.ipynb #d362b2c1
 MODELS = {

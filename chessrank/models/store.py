@@ -18,10 +18,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..data.atomic import atomic_output
-from ..data.errors import ChessrankError, InputError
 from ..data.provenance import Provenance, provenance_of, with_provenance
 from ..evaluation.model import Model
+from ..runtime.atomic import atomic_output
+from ..runtime.errors import ChessrankError, InputError
 
 if TYPE_CHECKING:
     from chessrank.models.dynamic.model import ChessRank
@@ -156,4 +156,4 @@ def open_fit(path: str | Path) -> tuple["ChessRank", pd.DataFrame]:
 def load_fit(path: str | Path) -> "ChessRank":
     """Open a saved fit. If the model has changed since, its games are fitted again."""
     model, games = open_fit(path)
-    return model if hasattr(model, "pool_") else model.fit(games)
+    return model if model.is_fitted else model.fit(games)

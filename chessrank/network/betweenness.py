@@ -9,17 +9,17 @@ __all__ = ['Betweenness', 'estimate_betweenness', 'betweenness']
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
-from ..data.games import Floats, Ints
 from ..data.groups import components
-from ..data.threads import in_threads
 from .graph import subgraph, unweighted
-from .kernels import Nodes, neighbour_lists, source_count
+from .searches import Nodes, neighbour_lists, source_count
+from ..runtime.arrays import Floats, Ints
+from ..runtime.kernels import kernel
+from ..runtime.parallel import parallel_map
 
 # %% ../../nbs/api/network/betweenness.ipynb #c6594f8a
-@njit(cache=True, nogil=True)
+@kernel()
 def _outward_links(
     start: Nodes, neighbours: Nodes, source: int, queue: Nodes, inner: Nodes, outer: Nodes
 ) -> tuple[np.uint64, np.uint64]:
@@ -43,7 +43,7 @@ def _outward_links(
     return tail, links
 
 # %% ../../nbs/api/network/betweenness.ipynb #150e622f
-@njit(cache=True, nogil=True)
+@kernel()
 def _paths_through(start: Nodes, neighbours: Nodes, weight: Floats, sources: Ints) -> Floats:
     """For each node, how many shortest paths from `sources` pass through it."""
     n = len(weight)
@@ -98,7 +98,7 @@ def estimate_betweenness(
     count = source_count(len(core), len(neighbours), 2e9, sources)
     groups = np.array_split(np.random.default_rng(seed).permutation(len(core))[:count], 32)
     groups, weight = groups[:count], 1 + leaves[core]
-    found = in_threads(lambda group: _paths_through(start, neighbours, weight, group), groups)
+    found = parallel_map(lambda group: _paths_through(start, neighbours, weight, group), groups)
     through, sizes = np.array(list(found)), np.array([len(group) for group in groups])
     mean = through.sum(axis=0) / count
     variance = sizes @ (through / sizes[:, None] - mean) ** 2 / max(len(groups) - 1, 1)

@@ -9,16 +9,16 @@ __all__ = ['Distances', 'distances', 'closeness']
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
-from ..data.games import Floats, Ints
 from ..data.groups import components
-from ..data.threads import in_threads
-from .kernels import Nodes, neighbour_lists, source_count
+from .searches import Nodes, neighbour_lists, source_count
+from ..runtime.arrays import Floats, Ints
+from ..runtime.kernels import kernel
+from ..runtime.parallel import parallel_map
 
 # %% ../../nbs/api/network/distances.ipynb #075fec87
-@njit(cache=True, nogil=True)
+@kernel()
 def _count_bits(word: np.uint64) -> int:
     count = 0
     while word:
@@ -27,7 +27,7 @@ def _count_bits(word: np.uint64) -> int:
     return count
 
 # %% ../../nbs/api/network/distances.ipynb #3b5d05e6
-@njit(cache=True, nogil=True)
+@kernel()
 def _search(start: Nodes, neighbours: Nodes, sources: Ints, lanes: Ints) -> Ints:
     """Three rows: each node's sum of distances and of squares, and the paths of each length."""
     n = len(start) - 1
@@ -112,7 +112,7 @@ def distances(adjacency: csr_array, sources: int | None = None, seed: int = 0) -
         nodes = np.flatnonzero((rank >= first) & (rank < min(first + 64, count)))
         return _search(*lists, nodes, rank[nodes] - first)
 
-    total, squares, lengths = np.asarray(sum(in_threads(search, range(0, count, 64))))
+    total, squares, lengths = np.asarray(sum(parallel_map(search, range(0, count, 64))))
     others = np.maximum(np.minimum(reach, count - (rank < count)), 1)
     mean = total / others
     variance = np.maximum(squares / others - mean**2, 0) / np.maximum(others - 1, 1)

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from ..data.errors import InputError, unknown_name
-from ..data.games import Floats
 from .betweenness import betweenness
 from .distances import closeness
 from .graph import Graph
 from .spectral import component_blocks, lowest_eigenpairs
+from ..runtime.arrays import Floats
+from ..runtime.errors import InputError, unknown_name
 
 # %% ../../nbs/api/network/features.ipynb #056bc122
 def pagerank(adjacency: csr_array, damping: float = 0.85) -> Floats:

@@ -13,10 +13,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ..data.errors import InputError
-from ..data.games import Floats, Ints, as_games, is_dated, months, recency_weight
+from ..data.games import as_games, is_dated, months, recency_weight
 from ..data.groups import components
 from ..data.pool import Pool
+from ..runtime.arrays import Floats, Ints
+from ..runtime.errors import InputError
 
 # %% ../../nbs/api/network/graph.ipynb #8bee80a6
 def adjacency_of(one: Ints, other: Ints, size: int, weight: Floats | None = None) -> csr_array:

@@ -7,13 +7,13 @@ __all__ = ['between_groups', 'modularity', 'louvain']
 
 # %% ../../nbs/api/network/louvain.ipynb #60819358
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
-from ..data.errors import InputError
-from ..data.games import Floats, Ints
 from ..data.groups import by_size
-from .kernels import Nodes, neighbour_lists
+from .searches import Nodes, neighbour_lists
+from ..runtime.arrays import Floats, Ints
+from ..runtime.errors import InputError
+from ..runtime.kernels import kernel
 
 # %% ../../nbs/api/network/louvain.ipynb #fbaa8abd
 def between_groups(adjacency: csr_array, labels: Ints) -> csr_array:
@@ -28,7 +28,7 @@ def modularity(adjacency: csr_array, labels: Ints, resolution: float = 1.0) -> f
     return float(shares.trace() - resolution * np.sum(shares.sum(axis=1) ** 2))
 
 # %% ../../nbs/api/network/louvain.ipynb #55f99bca
-@njit(cache=True, nogil=True)
+@kernel()
 def _move_nodes(
     start: Nodes, neighbours: Nodes, weight: Floats, strength: Floats, queue: Ints, price: float
 ) -> Ints:

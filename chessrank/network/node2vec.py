@@ -10,16 +10,16 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ..data.errors import InputError
-from ..data.games import Floats, Ints
-from .kernels import Nodes, neighbour_lists
+from .searches import Nodes, neighbour_lists
+from ..runtime.arrays import Floats, Ints
+from ..runtime.errors import InputError
+from ..runtime.kernels import kernel
 
 # %% ../../nbs/api/network/node2vec.ipynb #1ac1027c
-@njit(cache=True, nogil=True)
+@kernel()
 def _first_above(values: NDArray, low: int, high: int, target: float) -> int:
     """The first position from `low` whose sorted value exceeds `target`, or else `high`."""
     while low < high:
@@ -31,7 +31,7 @@ def _first_above(values: NDArray, low: int, high: int, target: float) -> int:
     return low
 
 # %% ../../nbs/api/network/node2vec.ipynb #1fece735
-@njit(cache=True)
+@kernel()
 def _running_shares(start: Ints, weight: Floats) -> Floats:
     """For each link, the share of its node's weight that lies on links up to it."""
     shares = np.empty(len(weight))
@@ -45,7 +45,7 @@ def _running_shares(start: Ints, weight: Floats) -> Floats:
     return shares
 
 # %% ../../nbs/api/network/node2vec.ipynb #6dd1a663
-@njit(cache=True, nogil=True)
+@kernel()
 def _walk(
     start: Ints,
     neighbours: Nodes,
@@ -94,7 +94,7 @@ Vectors = NDArray[np.float32]
 _NEGATIVES = 5
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _skip_gram(
     vectors: Vectors, contexts: Vectors, walks: Nodes, spans: Nodes, noise: Nodes, rates: Vectors
 ) -> None:

@@ -16,10 +16,10 @@ from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.linalg import ArpackError, eigsh
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
-from ..data.errors import InputError, unknown_name
-from ..data.games import Floats, Ints
 from ..data.groups import by_size, components
 from .graph import subgraph
+from ..runtime.arrays import Floats, Ints
+from ..runtime.errors import InputError, unknown_name
 
 # %% ../../nbs/api/network/spectral.ipynb #d062fcd7
 LAPLACIANS = ("normalised", "combinatorial")

@@ -8,7 +8,7 @@ __all__ = ['text_event']
 # %% ../../nbs/api/reporting/event_text.ipynb #084842d3
 import pandas as pd
 
-from ..data.players.names import printable
+from ..data.values.names import printable
 from .terminal import text_table
 
 # %% ../../nbs/api/reporting/event_text.ipynb #a6f1fba4

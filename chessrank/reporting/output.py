@@ -16,10 +16,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.atomic import atomic_output, check_target
-from ..data.blocks import blocks
-from ..data.errors import InputError
-from ..data.threads import in_threads
+from ..runtime.arrays import blocks
+from ..runtime.atomic import atomic_output, check_target
+from ..runtime.errors import InputError
+from ..runtime.parallel import parallel_map
 
 # %% ../../nbs/api/reporting/output.ipynb #3d5f8e56
 _FORMULA, _PLAIN = r"^([\s\pZ\x0b\x1c-\x1f\x85]*[=+\-@＝＋－＠]|[\t\r])", r"^(-|[+-][\d.]+)$"
@@ -81,7 +81,7 @@ def write_csv(table: pd.DataFrame, target: Path | TextIO, separator: str = ",") 
     )
     with file as stream:
         stream.write(separator.join(header.to_pylist()) + "\n")
-        stream.writelines(in_threads(lines, blocks(len(table), _LINES_AT_ONCE)))
+        stream.writelines(parallel_map(lines, blocks(len(table), _LINES_AT_ONCE)))
 
 # %% ../../nbs/api/reporting/output.ipynb #a146a7a4
 XLSX_ROWS = 1_048_575

@@ -14,7 +14,7 @@ import pandas as pd
 from wcwidth import wcswidth
 
 from ..data.options import SPEEDS
-from ..data.players.names import printable
+from ..data.values.names import printable
 
 # %% ../../nbs/api/reporting/terminal.ipynb #a67bb3a0
 def _cells(column: pd.Series, spec: str) -> list[str]:

@@ -6,9 +6,10 @@
 __all__ = ['is_unplayed', 'is_unterminated', 'is_abnormal']
 
 # %% ../../../nbs/api/data/fields/endings.ipynb #59985d2f
-from .results import says_unplayed
 from .venues import Venue, Venues
-from ..formats.records import Mask, Sheet
+from ..values.records import Sheet
+from ..values.results import says_unplayed
+from ...runtime.arrays import Mask
 
 # %% ../../../nbs/api/data/fields/endings.ipynb #f1911b90
 _NEVER_BEGAN = r"(?i)unplayed|not played|no[- ]?(show|start)|walk ?over|default|kampflos"

@@ -12,8 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 from .venues import Venue, Venues
-from ..formats.records import Column, Mask, Sheet, choose, constant, encode, pairs
-from ..players.versions import engine_share
+from ..values.engines import engine_share
+from ..values.records import Column, Sheet, choose, constant, encode, pairs
+from ...runtime.arrays import Mask
 
 # %% ../../../nbs/api/data/fields/openings.ipynb #0f2f6d88
 _OF_A_BOOK = r"^(book|moves|round) |^\S+(/\S+){7}|^\D*\d+(\.0)?$"

@@ -17,23 +17,20 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..errors import InputError
 from .endings import is_abnormal, is_unplayed, is_unterminated
-from .kinds import read_variants
-from .layouts import sheet_outcomes
 from .openings import read_openings
-from .results import FORFEIT_POINTS, NO, Outcome, Outcomes, ticked
+from .outcomes import sheet_outcomes
 from .seats import seat
 from .site_ratings import ratings_before
-from .slips import is_a_slip, note_slips
 from .speeds import read_speeds
 from .timing import sheet_times
+from .variants import read_variants
 from .venues import Venue, Venues, game_ids, is_casual, venues_of
-from chessrank.data.formats.records import (
+from ..values.names import is_bye, is_nameless, tidy
+from chessrank.data.values.records import (
     BadCell,
     Column,
     Mark,
-    Mask,
     NotGames,
     Sheet,
     encode,
@@ -42,8 +39,10 @@ from chessrank.data.formats.records import (
     stack,
     taken,
 )
-from ..games import Ints
-from ..players.names import is_bye, is_nameless, tidy
+from ..values.results import FORFEIT_POINTS, NO, Outcome, Outcomes, ticked
+from ..values.slips import is_a_slip, note_slips
+from ...runtime.arrays import Ints, Mask
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/fields/parsing.ipynb #8d5d99ab
 @dataclass(eq=False)

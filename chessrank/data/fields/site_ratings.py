@@ -9,12 +9,12 @@ __all__ = ['ratings_before']
 import numpy as np
 import pandas as pd
 
-from .dates import DAY, ONE_DAY, read_clocks, read_times
 from .speeds import CORRESPONDENCE, chess_com_speeds
-from ..formats.records import Column, Mask, Sheet, stack
-from ..games import Floats
 from ..options import SPEEDS
-from ..players.names import plain_key
+from ..values.dates import DAY, ONE_DAY, read_clocks, read_times
+from ..values.names import plain_key
+from ..values.records import Column, Sheet, stack
+from ...runtime.arrays import Floats, Mask
 
 # %% ../../../nbs/api/data/fields/site_ratings.ipynb #f29bb87b
 def _spans(sheet: Sheet, time: Floats, daily: Mask) -> tuple[Floats, Floats]:

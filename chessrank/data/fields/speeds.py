@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .dates import ONE_DAY, SECOND
-from .time_controls import thinking_time
 from .venues import Venue, Venues
-from ..formats.records import Column, Sheet
-from ..games import Floats, Ints
 from ..options import SPEEDS
+from ..values.dates import ONE_DAY, SECOND
+from ..values.records import Column, Sheet
+from ..values.time_controls import thinking_time
+from ...runtime.arrays import Floats, Ints
 
 # %% ../../../nbs/api/data/fields/speeds.ipynb #c83305b3
 CLASSICAL, RAPID, BLITZ, BULLET, CORRESPONDENCE, UNKNOWN = range(len(SPEEDS))

@@ -11,7 +11,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from chessrank.data.fields.dates import (
+from chessrank.data.values.dates import (
     DAY,
     NO_DATE,
     NO_SUCH_DAY,
@@ -25,9 +25,9 @@ from chessrank.data.fields.dates import (
     read_times,
     times_and_faults,
 )
-from .slips import is_a_slip, note_slips
-from ..formats.records import Column, Sheet, encode, pairs
-from ..games import Floats
+from ..values.records import Column, Sheet, encode, pairs
+from ..values.slips import is_a_slip, note_slips
+from ...runtime.arrays import Floats
 
 # %% ../../../nbs/api/data/fields/timing.ipynb #a4debe66
 def _forgiven(sheet: Sheet, column: Column, order: str | None, periodic: bool) -> Times:

@@ -12,7 +12,8 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..formats.records import Column, Mask, Sheet, choose
+from ..values.records import Column, Sheet, choose
+from ...runtime.arrays import Mask
 
 # %% ../../../nbs/api/data/fields/venues.ipynb #2d01e288
 class Venue(IntEnum):

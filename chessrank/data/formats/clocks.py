@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..games import Ints
+from ...runtime.arrays import Ints
 
 # %% ../../../nbs/api/data/formats/clocks.ipynb #38cfdf73
 _READINGS = 12  # the first moves, which are usually played at once

@@ -17,17 +17,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..errors import InputError
-from .batches import gather, map_ahead, stack_batches
-from .charts import read_crosstables
-from .contents import SAMPLE_ROWS
 from .files import Input, text_blocks, text_lines
 from .grids import Table, read_tables
-from .headings import HEADER_ROWS, CellRows, Header, find_header, no_header
 from .listings import aligned_cells, read_listing
-from .records import Column, Sheet, encode
-from .tables import needed_columns, table_sheet
-from ..games import Ints
+from ..tables.contents import SAMPLE_ROWS
+from ..tables.crosstables import read_crosstables
+from ..tables.header import HEADER_ROWS, CellRows, Header, find_header, no_header
+from ..tables.rows import needed_columns, table_sheet
+from ..values.batches import gather, stack_batches
+from ..values.records import Column, Sheet, encode
+from ...runtime.arrays import Ints
+from ...runtime.errors import InputError
+from ...runtime.parallel import parallel_map
 
 # %% ../../../nbs/api/data/formats/delimited.ipynb #4c206916
 SEPARATORS = ",;\t|"
@@ -125,7 +126,9 @@ def _quick(
 
     def batches() -> Iterator[dict[int, Column]]:
         rows = 0
-        for batch in map_ahead(columns_of, iter(lambda: [*islice(blocks, _BLOCKS_IN_A_BATCH)], [])):
+        for batch in parallel_map(
+            columns_of, iter(lambda: [*islice(blocks, _BLOCKS_IN_A_BATCH)], [])
+        ):
             source.reached(rows := rows + len(batch[wanted[0]]))
             yield batch
 

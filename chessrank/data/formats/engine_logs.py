@@ -11,11 +11,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 
-from ..errors import InputError
-from ..fields.seats import MAX_TOTAL
-from .batches import gather
-from .records import NotGames, Sheet
-from ..players.names import printable
+from ..values.batches import gather
+from ..values.names import printable
+from ..values.records import NotGames, Sheet
+from ..values.results import MAX_TOTAL
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/formats/engine_logs.ipynb #95de3008
 _GAME = re.compile(r"Finished game (\d{1,9}) \((.+?) vs (.+)\): (\S+)(?: \{(.*)\})?\s*$")

@@ -30,8 +30,8 @@ import pyarrow as pa
 from isal import igzip
 from isal.igzip_lib import IsalError
 
-from ..errors import InputError
-from .records import NotGames
+from ..values.records import NotGames
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/formats/files.ipynb #52c18bad
 BLOCK_BYTES = 1 << 21

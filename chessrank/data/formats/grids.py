@@ -9,12 +9,12 @@ __all__ = ['Table', 'read_tables']
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .batches import gather
-from .charts import read_crosstables
-from .headings import CellRows, Header, find_header, no_header
 from .listings import read_listing
-from .records import NotGames, Sheet
-from .tables import needed_columns, table_sheet
+from ..tables.crosstables import read_crosstables
+from ..tables.header import CellRows, Header, find_header, no_header
+from ..tables.rows import needed_columns, table_sheet
+from ..values.batches import gather
+from ..values.records import NotGames, Sheet
 
 # %% ../../../nbs/api/data/formats/grids.ipynb #00f18f0a
 class Table(NamedTuple):

@@ -13,17 +13,17 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from ..errors import InputError
-from ..fields.dates import ENGLISH_MONTHS
-from ..fields.seats import TOTALS
-from ..fields.slips import note_slips
-from .batches import gather
-from .contents import VERSUS
-from .headings import HEADER_ROWS, Header
-from .records import Column, Sheet, shown
-from .tables import ROUND_WORDS, table_sheet
-from ..games import Ints
-from ..players.names import tidy
+from ..tables.contents import VERSUS
+from ..tables.header import HEADER_ROWS, Header
+from ..tables.rows import ROUND_WORDS, table_sheet
+from ..values.batches import gather
+from ..values.dates import ENGLISH_MONTHS
+from ..values.names import tidy
+from ..values.records import Column, Sheet, shown
+from ..values.results import TOTALS
+from ..values.slips import note_slips
+from ...runtime.arrays import Ints
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/formats/listings.ipynb #851d7e8a
 _SCORE = r"(?:1/2|0?[.,]5|[01½˝])[fF]?"

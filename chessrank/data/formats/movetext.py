@@ -15,8 +15,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..fields.results import says_unplayed
-from .records import Mask
+from ..values.results import says_unplayed
+from ...runtime.arrays import Mask
 
 # %% ../../../nbs/api/data/formats/movetext.ipynb #8efc05f3
 COMMENT = re.compile(rb"\{[^}]*\}?|;[^\r\n]*|%(?<![^\r\n]%)[^\r\n]*")

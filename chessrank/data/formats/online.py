@@ -12,13 +12,13 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from ..errors import InputError
-from .batches import gather
 from .files import Input, text_lines
-from .headings import find_header, no_header
 from .movetext import fingerprint
-from .records import NotGames, Sheet
-from .tables import cell_text, needed_columns, table_sheet
+from ..tables.header import find_header, no_header
+from ..tables.rows import cell_text, needed_columns, table_sheet
+from ..values.batches import gather
+from ..values.records import NotGames, Sheet
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/formats/online.ipynb #22c8067a
 MAX_DOCUMENT_BYTES = 1 << 28

@@ -15,10 +15,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
-from ..fields.kinds import CHESS960, SET_UP, STANDARD, variant_name
-from ..fields.results import Outcome, read_result
-from .batches import BATCH_ROWS, map_ahead, stack_batches
 from .clocks import clock_controls
 from .files import Input, text_blocks
 from chessrank.data.formats.movetext import (
@@ -29,9 +25,14 @@ from chessrank.data.formats.movetext import (
     first_moves,
 )
 from .pgn_scan import Scan, scan_careful, scan_quick
-from .records import Column, Mask, Sheet, choose, constant, encode
-from ..games import Ints
-from ..players.versions import engine_share
+from ..values.batches import BATCH_ROWS, stack_batches
+from ..values.engines import engine_share
+from ..values.records import Column, Sheet, choose, constant, encode
+from ..values.results import Outcome, read_result
+from ..values.variants import CHESS960, SET_UP, STANDARD, variant_name
+from ...runtime.arrays import Ints, Mask
+from ...runtime.errors import InputError
+from ...runtime.parallel import parallel_map
 
 # %% ../../../nbs/api/data/formats/pgn.ipynb #0fdada3f
 TAGS = {
@@ -198,7 +199,7 @@ def _blocks(source: Input, fingerprints: bool) -> Iterator[tuple[_Block, int]]:
         return *piece, scan and _block(scan, text, fingerprints)
 
     held, line, closed = b"", 1, None
-    for guess, text, guessed in map_ahead(on_a_guess, _with_guesses(text_blocks(source))):
+    for guess, text, guessed in parallel_map(on_a_guess, _with_guesses(text_blocks(source))):
         block = guessed if guessed and guess == held else _scanned(held + text, fingerprints)
         yield block, line
         held, line = block.rest, line + block.scan.next_line
@@ -277,7 +278,7 @@ def read_pgn(source: Input, fingerprints: bool = False) -> Sheet:
                 batch, before = [], games
         yield from [batch] if batch else []
 
-    columns = stack_batches(map_ahead(_columns, batches(), most=2))
+    columns = stack_batches(parallel_map(_columns, batches(), ahead=2))
     sheet = Sheet(source.name, "pgn", columns, np.concatenate(lines), notes=notes[:_NAMED_LINES])
     if "end_clock" in columns:  # the only time of day in Chess.com's downloads
         columns["clock"] = choose(sheet["clock"].matches("."), sheet["clock"], sheet["end_clock"])

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..games import Ints
+from ...runtime.arrays import Ints
 
 # %% ../../../nbs/api/data/formats/pgn_scan.ipynb #93dd4858
 class Scan(NamedTuple):

@@ -16,7 +16,7 @@ from typing import IO
 
 import numpy as np
 
-from ..errors import InputError
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/formats/stray_cells.ipynb #d8268b91
 MAX_SHEET_CELLS, _CHEAP_CELLS = 50_000_000, 100_000

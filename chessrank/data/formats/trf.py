@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
-from ..fields.dates import DAY, ONE_DAY, as_timestamps, read_day, read_times
-from .crosstable import Entrant, Entry, chart_sheet, disagreements
 from .files import Input, text_lines
-from .records import BadCell, Sheet, constant, encode
-from ..players.names import tidy
+from ..tables.player_rows import Entrant, Entry, chart_sheet, disagreements
+from ..values.dates import DAY, ONE_DAY, as_timestamps, read_day, read_times
+from ..values.names import tidy
+from ..values.records import BadCell, Sheet, constant, encode
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/formats/trf.ipynb #e6daa7b5
 _ROUND = re.compile(r"([ \d]{4}) ([wb\- ]) ([10=+\-wdlhfuz½*? ])  ", re.IGNORECASE)

@@ -17,12 +17,12 @@ from typing import cast
 import pandas as pd
 from lxml import html
 
-from ..errors import InputError
 from .files import Input, text_blocks
 from .grids import Table, read_tables
 from .listings import aligned_cells
-from .records import NotGames, Sheet, constant
-from ..players.names import tidy
+from ..values.names import tidy
+from ..values.records import NotGames, Sheet, constant
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/formats/web.ipynb #8be602ad
 MAX_PAGE_BYTES, MAX_TABLE_CELLS = 1 << 26, 5_000_000

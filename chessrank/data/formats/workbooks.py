@@ -16,16 +16,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError
-from .batches import stack_batches
-from .contents import SAMPLE_ROWS
 from .files import Input, seekable
 from .grids import Table, read_tables
-from .headings import find_header, no_header
-from .records import Column, NotGames, Sheet, constant, encode
 from .stray_cells import without_wide_gaps
-from .tables import cell_text, table_sheet
 from ..provenance import parquet_provenance
+from ..tables.contents import SAMPLE_ROWS
+from ..tables.header import find_header, no_header
+from ..tables.rows import cell_text, table_sheet
+from ..values.batches import stack_batches
+from ..values.records import Column, NotGames, Sheet, constant, encode
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/formats/workbooks.ipynb #4ba98523
 _Grid = list[list[str]]

@@ -13,10 +13,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import InputError
 from ..formats.files import open_path, text_lines
-from ..formats.records import shown
-from .names import tidy
+from ..values.names import tidy
+from ..values.records import shown
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/players/aliases.ipynb #c8ca147a
 @dataclass

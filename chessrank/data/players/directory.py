@@ -13,7 +13,7 @@ from functools import cached_property
 import pandas as pd
 
 from .aliases import Aliases
-from .names import KEYS, loose_key, plain_key, widest_keys
+from ..values.names import KEYS, loose_key, plain_key, widest_keys
 
 # %% ../../../nbs/api/data/players/directory.ipynb #21e5e851
 class Directory:

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..formats.records import Mask
-from ..games import DAYS_PER_MONTH, Floats, Ints
-from .names import person_words, plain_key
+from ..games import DAYS_PER_MONTH
 from .sides import Sides
+from ..values.names import person_words, plain_key
+from ...runtime.arrays import Floats, Ints, Mask
 
 # %% ../../../nbs/api/data/players/evidence.ipynb #6429a092
 _DOUBLED_BY_MISTAKE = 0.05  # the share of a true round's players whom slips put at two boards

@@ -13,9 +13,9 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pandas as pd
 
-from ..errors import unknown_name
-from .versions import at_full_strength, family_of, side_builds
 from ..pool import Pool
+from ..values.engines import at_full_strength, family_of, side_builds
+from ...runtime.errors import unknown_name
 
 # %% ../../../nbs/api/data/players/families.ipynb #9d2863cd
 def _version_order(name: str) -> str:

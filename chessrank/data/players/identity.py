@@ -15,14 +15,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
 from ..fields.parsing import Rows
-from ..formats.records import Column, Mask
-from ..games import Ints
 from .aliases import Aliases
 from .directory import Directory
 from .ids import believed_fide_ids, believed_other_ids
-from .names import TITLES, person_words, unaccented
 from .shortened import TRIMMINGS, join_shortened
 from .sides import Sides, sides_of_games, sides_of_rows, sides_together
 from chessrank.data.players.spellings import (
@@ -40,6 +36,10 @@ from chessrank.data.players.spellings import (
     without_id,
 )
 from ..provenance import Provenance, provenance_of
+from ..values.names import TITLES, person_words, unaccented
+from ..values.records import Column
+from ...runtime.arrays import Ints, Mask
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/players/identity.ipynb #089c937e
 @dataclass

@@ -12,9 +12,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..formats.records import Column, choose, constant, pairs
-from .names import person_words, plain_key
 from .sides import Sides
+from ..values.names import person_words, plain_key
+from ..values.records import Column, choose, constant, pairs
 
 # %% ../../../nbs/api/data/players/ids.ipynb #f1fabc06
 def _holders(names: Sequence[str], ids: Sequence[str]) -> dict[str, list[str]]:

@@ -15,12 +15,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..formats.records import encode
-from ..games import Ints
 from .evidence import clash, compare_ratings, spans
-from .names import person_words, written_keys
 from .sides import Sides
 from .spellings import Labels, Pairs, differ, joined_labels
+from ..values.names import person_words, written_keys
+from ..values.records import encode
+from ...runtime.arrays import Ints
 
 # %% ../../../nbs/api/data/players/shortened.ipynb #041f7d02
 TRIMMINGS = r"^\d{1,2} | \([^()]*\)$| [12]\d{3}$"

@@ -14,10 +14,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..fields.dates import DAY, NONE, ONE_DAY, PRECISIONS
 from ..fields.parsing import Rows, concatenated
-from ..formats.records import Column, constant, encode, stack
-from ..games import DAYS_PER_MONTH, Floats, Ints, days, official_ratings
+from ..games import DAYS_PER_MONTH, days, official_ratings
+from ..values.dates import DAY, NONE, ONE_DAY, PRECISIONS
+from ..values.records import Column, constant, encode, stack
+from ...runtime.arrays import Floats, Ints
 
 # %% ../../../nbs/api/data/players/sides.ipynb #40265975
 _AT_ONCE = 1 << 16  # games, so that the steps between take no memory to speak of

@@ -15,11 +15,11 @@ from itertools import chain, combinations, compress
 import numpy as np
 import pyarrow as pa
 
-from ..formats.records import TEXT, encode
-from ..games import Ints
 from .evidence import clash, compare_ratings
-from .names import KEYS, all_widest_keys, loose_key, person_words, plain_key
 from .sides import Sides
+from ..values.names import KEYS, all_widest_keys, loose_key, person_words, plain_key
+from ..values.records import TEXT, encode
+from ...runtime.arrays import Ints
 
 # %% ../../../nbs/api/data/players/spellings.ipynb #1afc93bb
 Labels = tuple[str, str, str]

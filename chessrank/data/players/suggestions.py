@@ -12,13 +12,12 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from ..formats.records import Mask
-from ..games import Floats, Ints
 from .evidence import clash, compare_ratings
 from .ids import believed_other_ids
 from .shortened import RIVAL_SHARE, shortenings
 from .sides import Sides, sides_of_games
 from ..provenance import provenance_of
+from ...runtime.arrays import Floats, Ints, Mask
 
 # %% ../../../nbs/api/data/players/suggestions.ipynb #4a24a22c
 _DOUBLING_POINTS, _UNLIKELY_DOUBLINGS = 100, 3

@@ -14,8 +14,6 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 
-from ...data.errors import ConvergenceError
-from ...data.games import Floats
 from ...data.pool import Pool
 from ...evaluation.model import ELO_PER_LOGIT
 from chessrank.models.classical.tuned import (
@@ -26,6 +24,8 @@ from chessrank.models.classical.tuned import (
     Values,
     fitted_at_once,
 )
+from ...runtime.arrays import Floats
+from ...runtime.errors import ConvergenceError
 
 # %% ../../../nbs/api/models/classical/bradley_terry.ipynb #7f19ecef
 class Meetings(NamedTuple):

@@ -10,9 +10,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numba import njit
 
-from ...data.games import Floats
 from ...data.pool import Pool
 from ...evaluation.model import ELO_PER_LOGIT
 from chessrank.models.classical.online import (
@@ -27,6 +25,8 @@ from chessrank.models.classical.online import (
     sum_period,
 )
 from .tuned import Hyperprior, Rated, Rater, TunedModel, Values
+from ...runtime.arrays import Floats
+from ...runtime.kernels import kernel
 
 # %% ../../../nbs/api/models/classical/elo.ipynb #cbc8fb03
 def elo_curve(gap: Floats | float) -> Floats:
@@ -34,7 +34,7 @@ def elo_curve(gap: Floats | float) -> Floats:
     return 1 / (1 + 10 ** (-np.asarray(gap) / 400))
 
 # %% ../../../nbs/api/models/classical/elo.ipynb #0029b16b
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel()
 def run_elo(periods: Periods, sheet: Floats, gain: float, advantage: float) -> Floats:
     """Rate every period into `sheet`, and return the expected scores before each game."""
     played = np.empty(len(periods.score))

@@ -11,9 +11,8 @@ from math import exp, expm1
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from numba import njit
 
-from ...data.games import DAYS_PER_MONTH, Floats, Ints, recency_weight
+from ...data.games import DAYS_PER_MONTH, recency_weight
 from ...data.pool import Pool
 from ...evaluation.model import ELO_PER_LOGIT
 from chessrank.models.classical.tuned import (
@@ -24,6 +23,8 @@ from chessrank.models.classical.tuned import (
     Values,
     fitted_at_once,
 )
+from ...runtime.arrays import Floats, Ints
+from ...runtime.kernels import kernel
 
 # %% ../../../nbs/api/models/classical/elopp.ipynb #2cdda6ff
 STEP_SIZES = (6 / (np.arange(50) + 6)) ** 0.602  # one for each pass, from the paper
@@ -39,7 +40,7 @@ class WeightedGames(NamedTuple):
     weight: Floats
 
 # %% ../../../nbs/api/models/classical/elopp.ipynb #e2938966
-@njit(cache=True)
+@kernel()
 def _opponents_mean(games: WeightedGames, rating: Floats) -> Floats:
     total, weight = np.zeros(len(rating)), np.zeros(len(rating))
     for game in range(len(games.score)):
@@ -52,7 +53,7 @@ def _opponents_mean(games: WeightedGames, rating: Floats) -> Floats:
     return total
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _slope(games: WeightedGames, game: int, rating: Floats, advantage: float) -> float:
     """Half the gradient of one game's loss, for White's rating."""
     white, black = games.white[game], games.black[game]
@@ -64,7 +65,7 @@ BLOCKS = 2048
 MANY_GAMES = 500
 
 
-@njit(cache=True)
+@kernel()
 def _descend(
     games: WeightedGames, blocks: Ints, rating: Floats, step: Floats, pull: Floats, advantage: float
 ) -> None:
@@ -92,7 +93,7 @@ def shuffled_descent(
     return rating
 
 # %% ../../../nbs/api/models/classical/elopp.ipynb #1dca7ddc
-@njit(cache=True)
+@kernel()
 def mean_descent(
     games: WeightedGames, weight: Floats, regularisation: float, advantage: float
 ) -> Floats:

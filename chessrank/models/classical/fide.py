@@ -9,7 +9,7 @@ __all__ = ['LARGEST_GAPS', 'IMAGINED_OPPONENT', 'HIGHEST_FIRST_RATING', 'GAP_FOR
 # %% ../../../nbs/api/models/classical/fide.ipynb #efbd32f3
 import numpy as np
 
-from ...data.games import Floats, Ints
+from ...runtime.arrays import Floats, Ints
 
 # %% ../../../nbs/api/models/classical/fide.ipynb #c53ea51b
 LARGEST_GAPS = np.array(  # for an expected score of 0.50, 0.51, ... 0.99

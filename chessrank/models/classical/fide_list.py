@@ -14,7 +14,7 @@ from typing import NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from ...data.games import Floats, Ints, colours_known, official_ratings
+from ...data.games import colours_known, official_ratings
 from ...data.pool import Pool
 from ...evaluation.model import CENTRE
 from chessrank.models.classical.fide import (
@@ -26,6 +26,7 @@ from chessrank.models.classical.fide import (
     rating_change,
 )
 from .tuned import Rated, Rater, TunedModel, Values
+from ...runtime.arrays import Floats, Ints
 
 # %% ../../../nbs/api/models/classical/fide_list.ipynb #f97242e9
 RATING_FLOOR, FIRST_RATING_GAMES, POOLED_MONTHS, ESTABLISHED_GAMES = 1400, 5, 26, 30
@@ -194,8 +195,7 @@ class Fide(TunedModel):
         )
         return fide_forecast(white, black, self.rated_.advantage * colours_known(pairings))
 
-    @property
-    def scale_(self) -> str:
+    def describe_scale(self) -> str:
         """What fixes the level of the ratings, in a sentence."""
         if self._initial is None:
             return "The scale is that of the official ratings, from each player's first one."

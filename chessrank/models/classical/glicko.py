@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from math import inf, log1p, pi, sqrt
 
 import numpy as np
-from numba import njit
 from scipy.special import expit
 
-from ...data.games import Floats, Ints
 from .online import DAMPING, GAIN, INFORMATION, LIMIT, Periods
 from .tuned import Rated
+from ...runtime.arrays import Floats, Ints
+from ...runtime.kernels import kernel
 
 # %% ../../../nbs/api/models/classical/glicko.ipynb #b3dddd54
 VARIANCE, DRIFT, LAST_PLAYED = range(3)
@@ -46,7 +46,7 @@ class RatedWithVariance(Rated):
         return np.sqrt(self._variance(np.arange(len(self.rating)), month))
 
 # %% ../../../nbs/api/models/classical/glicko.ipynb #8305f59d
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def age(periods: Periods, t: int, sheet: Floats, variances: Floats, spared: float) -> None:
     """Grow the variance of period `t`'s players for all but `spared` of their idle months."""
     for seat in range(periods.first_seat[t], periods.first_seat[t + 1]):
@@ -61,7 +61,7 @@ def age(periods: Periods, t: int, sheet: Floats, variances: Floats, spared: floa
 CROWDED = 15
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def learn(periods: Periods, t: int, sheet: Floats, variances: Floats) -> None:
     """From a tallied period, set its players' new variance and their gain."""
     for seat in range(periods.first_seat[t], periods.first_seat[t + 1]):

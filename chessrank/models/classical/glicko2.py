@@ -11,9 +11,7 @@ from math import exp, isnan, log
 from typing import ClassVar
 
 import numpy as np
-from numba import njit
 
-from ...data.games import Floats
 from ...data.pool import Pool
 from ...evaluation.model import ELO_PER_LOGIT
 from chessrank.models.classical.glicko import (
@@ -37,9 +35,11 @@ from chessrank.models.classical.online import (
     sum_period,
 )
 from .tuned import Hyperprior, Rater, TunedModel, Values
+from ...runtime.arrays import Floats
+from ...runtime.kernels import kernel
 
 # %% ../../../nbs/api/models/classical/glicko2.ipynb #469698e4
-@njit(cache=True, error_model="numpy")
+@kernel()
 def new_drift(
     drift: float, variance: float, surprise: float, information: float, months: float, tau: float
 ) -> float:
@@ -64,7 +64,7 @@ def new_drift(
     return new
 
 # %% ../../../nbs/api/models/classical/glicko2.ipynb #814ea13d
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel()
 def run_glicko2(
     periods: Periods, sheet: Floats, variances: Floats, tau: float, advantage: float
 ) -> Floats:

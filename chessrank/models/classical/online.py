@@ -11,10 +11,11 @@ from math import exp, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from ...data.games import DAYS_PER_MONTH, Floats, Ints
+from ...data.games import DAYS_PER_MONTH
 from ...data.pool import Pool
+from ...runtime.arrays import Floats, Ints
+from ...runtime.kernels import kernel
 
 # %% ../../../nbs/api/models/classical/online.ipynb #db088e48
 class Periods(NamedTuple):
@@ -54,7 +55,7 @@ def new_sheet(players: int) -> Floats:
     return sheet
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def sum_period(periods: Periods, t: int, sheet: Floats, advantage: float) -> None:
     """Sum the surprise and information of each player of period `t`, at the present ratings."""
     for seat in range(periods.first_seat[t], periods.first_seat[t + 1]):
@@ -72,7 +73,7 @@ def sum_period(periods: Periods, t: int, sheet: Floats, advantage: float) -> Non
 MOST_INSTALMENTS = 40
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def spend(periods: Periods, t: int, sheet: Floats, advantage: float) -> None:
     """Move the ratings of a tallied period by each player's gain, at most their limit at a time."""
     for _ in range(MOST_INSTALMENTS):
@@ -88,7 +89,7 @@ def spend(periods: Periods, t: int, sheet: Floats, advantage: float) -> None:
         sum_period(periods, t, sheet, advantage)
 
 # %% ../../../nbs/api/models/classical/online.ipynb #2e912b51
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def record(periods: Periods, t: int, sheet: Floats, advantage: float, played: Floats) -> None:
     """Note White's expected score in each game of period `t`, before it is rated."""
     for game in range(periods.first_game[t], periods.first_game[t + 1]):

@@ -10,9 +10,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numba import njit
 
-from ...data.games import Floats
 from ...data.pool import Pool
 from ...evaluation.model import ELO_PER_LOGIT
 from .glicko import VARIANCE, RatedWithVariance, age, learn, new_variances
@@ -27,9 +25,11 @@ from chessrank.models.classical.online import (
     sum_period,
 )
 from .tuned import Hyperprior, Rater, TunedModel, Values
+from ...runtime.arrays import Floats
+from ...runtime.kernels import kernel
 
 # %% ../../../nbs/api/models/classical/stephenson.ipynb #c8134b6b
-@njit(cache=True)
+@kernel()
 def _sum_opponents(periods: Periods, t: int, sheet: Floats, opponents: Floats) -> None:
     """For each player of period `t`, sum the opponents' leads and their damping."""
     for game in range(periods.first_game[t], periods.first_game[t + 1]):
@@ -39,7 +39,7 @@ def _sum_opponents(periods: Periods, t: int, sheet: Floats, opponents: Floats) -
             opponents[player, 1] += sheet[opponent, DAMPING]
 
 # %% ../../../nbs/api/models/classical/stephenson.ipynb #46639eb7
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel()
 def run_stephenson(
     periods: Periods,
     sheet: Floats,

@@ -21,15 +21,16 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from ...data.counts import counted
-from ...data.errors import InputError
-from ...data.games import DAYS_PER_MONTH, Floats, Ints, colours_known, days
+from ...data.games import DAYS_PER_MONTH, colours_known, days
 from ...data.pool import Pool
-from ...data.threads import in_threads, thread_count
 from ...evaluation.model import CENTRE, ELO_PER_LOGIT, ScoreModel
 from ...evaluation.newcomers import debut_signs, fit_offset, with_offset
 from ...evaluation.splits import held_out
 from .validation import forecast_weights, summed_loss, windows
+from ...runtime.arrays import Floats, Ints
+from ...runtime.counts import counted
+from ...runtime.errors import InputError
+from ...runtime.parallel import parallel_map, thread_count
 
 # %% ../../../nbs/api/models/classical/tuned.ipynb #ef117aa7
 Values = dict[str, float]
@@ -77,7 +78,7 @@ def best_settings(
 
     def gradient(zs: Floats) -> Floats:
         steps, here = np.where(zs + _NUDGE > bounds[:, 1], -_NUDGE, _NUDGE), cost(*zs)
-        trials = in_threads(lambda trial: cost(*trial), zs + np.diag(steps), threads)
+        trials = parallel_map(lambda trial: cost(*trial), zs + np.diag(steps), threads)
         return (np.array(list(trials)) - here) / steps
 
     if not priors:
@@ -254,8 +255,7 @@ class TunedModel(ScoreModel):
         month = days(pairings["time"]) / DAYS_PER_MONTH
         return self.rated_.expected(white, black, colours_known(pairings), month)
 
-    @property
-    def scale_(self) -> str:
+    def describe_scale(self) -> str:
         """What fixes the level of the ratings, in a sentence."""
         if self.online:
             return (

@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ...data.games import Floats
 from ...data.pool import Pool
 from ...evaluation.metrics import deviances
+from ...runtime.arrays import Floats
 
 # %% ../../../nbs/api/models/classical/validation.ipynb #80c0f29e
 MEMORY_GAMES, MEMORY_SHARE = 20_000, 0.05

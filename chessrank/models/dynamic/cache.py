@@ -6,33 +6,29 @@
 __all__ = ['revision', 'pack_ratings', 'unpack_ratings', 'pack_forecaster', 'unpack_forecaster']
 
 # %% ../../../nbs/api/models/dynamic/cache.ipynb #5240cd17
-import hashlib
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-import chessrank
 from .forecast.features import Snapshot
+from .forecast.folds import Plan
 from .forecast.forecaster import Forecaster
-from .forecast.plan import Plan
 from .forecast.prior import Settings
-from .forecast.stacking import SecondStage
+from .forecast.second_stage import SecondStage
 from .forecast.terms import Terms
 from .forecast.walk import Progress
+from .inference.speed_settings import SpeedSettings
 from .rating.fit import Learned, RatingFit, fit_with
-from .rating.layout import Layout
+from .rating.prior import Layout
 from .rating.volatility import RatingSettings
-from .speed_settings import SpeedSettings
+from ...runtime.code_hash import code_hash
 
 # %% ../../../nbs/api/models/dynamic/cache.ipynb #465fbdb4
 @cache
 def revision() -> str:
     """A stamp that changes whenever the model does."""
-    modules = (Path(chessrank.__file__).parent / "models" / "dynamic").rglob("*.py")
-    code = sorted(file.read_text("utf-8") for file in modules)
-    return hashlib.sha256(repr([chessrank.__version__, code]).encode()).hexdigest()[:16]
+    return code_hash(["chessrank", "chessrank.models.dynamic.model"])
 
 # %% ../../../nbs/api/models/dynamic/cache.ipynb #0211fb9b
 def pack_ratings(fit: RatingFit) -> dict[str, Any]:

@@ -15,11 +15,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from ...data.errors import InputError, unknown_name
-from ...data.games import Floats, Ints, days
-from ...data.memory import check_room, release_after
+from ...data.capacity import check_room, release_after
+from ...data.games import days
 from ...data.pool import Pool, join_pools, make_pool
-from ...data.threads import in_threads
 from ...evaluation.model import ELO_PER_LOGIT, Model
 from chessrank.models.dynamic.cache import (
     pack_forecaster,
@@ -27,21 +25,24 @@ from chessrank.models.dynamic.cache import (
     unpack_forecaster,
     unpack_ratings,
 )
+from .forecast.folds import Plan, make_plan
 from .forecast.forecaster import Forecaster, fit_forecaster
-from .forecast.plan import Plan, make_plan
 from .forecast.prior import Settings
+from .inference.solver import solver_threads
+from .inference.speeds import find_speeds
 from .rating.errors import RatingErrors
 from .rating.fit import fit_ratings
-from .rating.layout import Layout, make_layout
 from chessrank.models.dynamic.rating.listing import (
     Listing,
     contradicted,
     learned_speeds,
     speed_columns,
 )
+from .rating.prior import Layout, make_layout
 from .rating.volatility import RatingSettings
-from .solver import serial_algebra, solver_threads
-from .speeds import find_speeds
+from ...runtime.arrays import Floats, Ints
+from ...runtime.errors import InputError, unknown_name
+from ...runtime.parallel import parallel_map, serial_algebra
 
 # %% ../../../nbs/api/models/dynamic/model.ipynb #859b1587
 PARTS = ("opponents", "careers", "official", "tuning", "second_stage")
@@ -139,7 +140,7 @@ class Fits:
         self._check_forecasts_fit()
         fit, threads = partial(getattr, self), solver_threads(len(self.pool))
         with serial_algebra():
-            return list(in_threads(fit, ["rated", "forecaster"], threads))
+            return list(parallel_map(fit, ["rated", "forecaster"], threads))
 
 # %% ../../../nbs/api/models/dynamic/model.ipynb #b3a1bcca
 @dataclass(eq=False, kw_only=True)
@@ -152,6 +153,8 @@ class ChessRank(Model):
     without: Sequence[str] = ()  # any of `PARTS`
     rank_by: str | None = None  # the speed that `rating` is at, if not the usual one
     uses_pairings: ClassVar[bool] = True
+    has_history: ClassVar[bool] = True
+    updates_quickly: ClassVar[bool] = True
 
     def update(self, games: pd.DataFrame) -> Self:
         """Add games. The result is that of a refit; the work is less when they are all later."""
@@ -207,8 +210,7 @@ class ChessRank(Model):
         """The `player`, `time`, `official` rating and rating `from_results`, where they clash."""
         return contradicted(self._fits.rated.fit)
 
-    @property
-    def scale_(self) -> str:
+    def describe_scale(self) -> str:
         """What the ratings' scale rests on, in a sentence."""
         return self._listing.scale[1]
 
@@ -217,15 +219,21 @@ class ChessRank(Model):
         """The ratings' settings, as learned."""
         return self._fits.rated.fit.learned.settings
 
-    @property
-    def opening_pairs_(self) -> int:
+    def opening_pair_count(self) -> int:
         """How many pairs of games share an opening, which the deviations allow for."""
         return len(self._fits.rated.fit.layout.pairs.encounter)
 
-    @property
-    def speed_(self) -> str:
+    def listed_speed(self) -> str:
         """The speed that `rating` is at."""
         return self.rank_by or self._fits.speeds[0]
+
+    def rated_speeds(self) -> tuple[str, ...]:
+        """The pool's speeds, the most played first."""
+        return self._fits.speeds
+
+    def speed_offset_spreads(self) -> dict[str, float]:
+        """For each speed but the first, the standard deviation of players' offsets, in points."""
+        return self.speeds_["gap_spread"][1:].to_dict()
 
     @property
     def speeds_(self) -> pd.DataFrame:

@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 import torch
 from llvmlite import ir
-from numba import float32, njit, void
+from numba import float32, void
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 from torch import Tensor
 from torch_geometric.nn import GATConv
 
-from ...data.games import Singles
 from .links import Links
+from ...runtime.arrays import Singles
+from ...runtime.kernels import kernel
 
 # %% ../../../nbs/api/models/graph/attention.ipynb #d5d9f4b3
 LANES = 8
@@ -66,7 +67,7 @@ def _dot(typing: Any, left: Any, i: Any, right: Any, j: Any) -> Any:
     return float32(left, i, right, j), generate
 
 # %% ../../../nbs/api/models/graph/attention.ipynb #4291f2ee
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _logits(
     start: Indices,
     source: Indices,
@@ -90,7 +91,7 @@ def _logits(
     return logits
 
 # %% ../../../nbs/api/models/graph/attention.ipynb #cc3336e1
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _average(start: Indices, source: Indices, alpha: Singles, x: Singles) -> Singles:
     """Scale `alpha` to sum to one, in place, and average the neighbours' `x` under it."""
     out, heads = np.zeros_like(x), alpha.shape[1]
@@ -107,7 +108,7 @@ def _average(start: Indices, source: Indices, alpha: Singles, x: Singles) -> Sin
     return out
 
 # %% ../../../nbs/api/models/graph/attention.ipynb #6848649d
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _backward(
     start: Indices,
     source: Indices,

@@ -15,8 +15,7 @@ import torch
 from scipy.special import ndtri
 from torch import Tensor
 
-from ...data.errors import InputError, unknown_name
-from ...data.games import Floats, colours_known
+from ...data.games import colours_known
 from ...data.pool import Pool, make_pool
 from ...evaluation.splits import held_out
 from .attention import LANES
@@ -28,6 +27,8 @@ from .rank_loss import RankLoss, rank_loss
 from .rank_regression import NetworkModel, check_number
 from ...network.features import FEATURES
 from ...network.graph import Graph, make_graph
+from ...runtime.arrays import Floats
+from ...runtime.errors import InputError, unknown_name
 
 # %% ../../../nbs/api/models/graph/gnn.ipynb #308a0d2e
 INPUTS = [*FEATURES, "ones", "random"]

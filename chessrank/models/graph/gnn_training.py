@@ -15,11 +15,11 @@ import torch
 from torch import Tensor
 from tqdm import trange
 
-from ...data.errors import ConvergenceError
-from ...data.games import Floats, Ints
 from .gnn_layers import RatingNetwork
 from .links import Links, sample_links
 from .rank_loss import PRIOR, RankLoss
+from ...runtime.arrays import Floats, Ints
+from ...runtime.errors import ConvergenceError
 
 # %% ../../../nbs/api/models/graph/gnn_training.ipynb #23058193
 def as_array(values: Tensor) -> Floats:

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...data.games import Floats
 from .memo import remembered
 from .rank_regression import RankRegression
 from ...network.features import FEATURES, centrality
 from ...network.graph import Graph
+from ...runtime.arrays import Floats
 
 # %% ../../../nbs/api/models/graph/handcrafted.ipynb #2bbd0f46
 @remembered

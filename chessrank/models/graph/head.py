@@ -11,9 +11,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse.csgraph import laplacian
 
-from ...data.games import Floats
 from .rank_loss import PRIOR, RankLoss
 from ...network.graph import adjacency_of
+from ...runtime.arrays import Floats
 
 # %% ../../../nbs/api/models/graph/head.ipynb #de5a4009
 def adamw(gradient: Callable[[Floats], Floats], size: int, steps: int, rate: float) -> Floats:

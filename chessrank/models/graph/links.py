@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 from torch import Tensor
 
-from ...data.games import Ints
+from ...runtime.arrays import Ints
 
 # %% ../../../nbs/api/models/graph/links.ipynb #4b547425
 @dataclass(frozen=True, eq=False)

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ...data.games import Floats
 from .memo import remembered
 from .rank_regression import RankRegression, check_number
 from ...network.graph import Graph
 from ...network.node2vec import node2vec
+from ...runtime.arrays import Floats
 
 # %% ../../../nbs/api/models/graph/node2vec.ipynb #b2b04939
 @remembered

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator
 from scipy.special import expit
 
-from ...data.games import Floats, Ints
+from ...runtime.arrays import Floats, Ints
 
 # %% ../../../nbs/api/models/graph/rank_loss.ipynb #e7f800a3
 PRIOR = 4.0

@@ -15,14 +15,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ...data.errors import InputError
-from ...data.games import Floats, recency_weight
+from ...data.games import recency_weight
 from ...data.pool import Pool
 from ...evaluation.model import CENTRE, ELO_PER_LOGIT, ScoreModel
 from .head import fit_head
 from .rank_loss import RankLoss, rank_loss
 from .regularisers import make_regulariser
 from ...network.graph import Graph, make_graph
+from ...runtime.arrays import Floats
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/models/graph/rank_regression.ipynb #8a07b4b2
 def check_number(name: str, value: object, least: float, whole: bool = False) -> None:

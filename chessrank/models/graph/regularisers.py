@@ -10,12 +10,12 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
-from ...data.errors import unknown_name
-from ...data.games import Ints
 from .memo import remembered
 from ...network.graph import Graph, unweighted
 from ...network.louvain import louvain
 from ...network.spectral import spectral_clusters
+from ...runtime.arrays import Ints
+from ...runtime.errors import unknown_name
 
 # %% ../../../nbs/api/models/graph/regularisers.ipynb #2a7b2eef
 def neighbourhood_gaps(adjacency: csr_array) -> LinearOperator:

@@ -15,12 +15,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ....data.games import Floats, Ints, Singles
 from ....evaluation.draws import fit_drawishness
 from ....evaluation.model import ELO_PER_LOGIT
+from .folds import Plan
 from .namesakes import family_strengths
 from .official import Beliefs
-from .plan import Plan
 from chessrank.models.dynamic.forecast.prior import (
     YOUTH_YEARS,
     Design,
@@ -28,9 +27,10 @@ from chessrank.models.dynamic.forecast.prior import (
     drift_rate,
     strength_variances,
 )
-from ..solver import Posterior
-from ..speeds import SPEED_DEFAULTS
-from ..timeline import Timeline
+from ..inference.solver import Posterior
+from ..inference.speeds import SPEED_DEFAULTS
+from ..inference.timeline import Timeline
+from ....runtime.arrays import Floats, Ints, Singles
 
 # %% ../../../../nbs/api/models/dynamic/forecast/features.ipynb #d04012b7
 RECENT_YEARS = 2.0  # the memory of opponents, of the periods played and of official ratings

@@ -13,20 +13,21 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ....data.games import DAYS_PER_YEAR, Floats, Ints, days, months, official_ratings
-from ....data.progress import progress
+from ....data.games import DAYS_PER_YEAR, days, months, official_ratings
 from .features import Snapshot, features_on_the_day
+from .folds import Plan, fold_cuts
 from .namesakes import families
-from .plan import Plan, fold_cuts
 from .prior import Settings
 from .regression import prior_scale
 from .schedule import Schedule
-from .stacking import SecondStage, fit_second_stage, untrained
+from .second_stage import SecondStage, fit_second_stage, untrained
 from .terms import Terms, pair_terms
 from .tuning import learn_settings, learn_speeds
 from .walk import Progress, carried_over, training_games, walk
-from ..solver import serial_algebra
-from ..speeds import speed_numbers
+from ..inference.speeds import speed_numbers
+from ....runtime.arrays import Floats, Ints
+from ....runtime.parallel import serial_algebra
+from ....runtime.progress import progress
 
 # %% ../../../../nbs/api/models/dynamic/forecast/forecaster.ipynb #b6bfa962
 def _numbers(names: pd.Series, players: pd.Index, elders: Mapping[str, str]) -> Ints:

@@ -9,8 +9,8 @@ __all__ = ['MOST_VERSIONS', 'are_handles', 'families', 'family_strengths']
 import numpy as np
 import pandas as pd
 
-from ....data.games import Floats
-from ....data.players.versions import family_of
+from ....data.values.engines import family_of
+from ....runtime.arrays import Floats
 
 # %% ../../../../nbs/api/models/dynamic/forecast/namesakes.ipynb #4abf3543
 MOST_VERSIONS = 10_000  # a round figure; TCEC has had about a fifth as many

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....data.games import Floats
-from ....data.kernels import kernel
 from ....evaluation.model import ELO_PER_LOGIT
-from ..timeline import Positions, Timeline
+from ..inference.timeline import Positions, Timeline
+from ....runtime.arrays import Floats
+from ....runtime.kernels import kernel
 
 # %% ../../../../nbs/api/models/dynamic/forecast/official.ipynb #0019752d
 NEARBY_YEARS = 1.5  # how far in time a player's other ratings speak

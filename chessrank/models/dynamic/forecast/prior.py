@@ -16,11 +16,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ....data.games import DAYS_PER_YEAR, Floats, Ints, Singles
-from ....data.kernels import kernel
+from ....data.games import DAYS_PER_YEAR
 from ....evaluation.model import ELO_PER_LOGIT
 from .official import Beliefs
-from chessrank.models.dynamic.solver import (
+from ..inference.smoother import Tree, career_slots
+from chessrank.models.dynamic.inference.solver import (
     LinkedPairs,
     Posterior,
     Prior,
@@ -29,9 +29,10 @@ from chessrank.models.dynamic.solver import (
     game_weight,
     variance_of,
 )
-from ..speed_settings import SpeedSettings, speed_precisions
-from ..timeline import Positions, Timeline, successions
-from ..tree import Tree, career_slots
+from ..inference.speed_settings import SpeedSettings, speed_precisions
+from ..inference.timeline import Positions, Timeline, successions
+from ....runtime.arrays import Floats, Ints, Singles
+from ....runtime.kernels import kernel
 
 # %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #dbfe3c40
 @dataclass(frozen=True)

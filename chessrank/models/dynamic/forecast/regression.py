@@ -12,8 +12,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import expit
 
-from ....data.errors import ConvergenceError
-from ....data.games import Floats
+from ....runtime.arrays import Floats
+from ....runtime.errors import ConvergenceError
 
 # %% ../../../../nbs/api/models/dynamic/forecast/regression.ipynb #215e821f
 Derivatives = Callable[[], tuple[Floats, Floats]]

@@ -9,8 +9,8 @@ __all__ = ['HALF_SCHEDULE', 'SCHEDULE_PRECISION', 'Schedule']
 import numpy as np
 import pandas as pd
 
-from ....data.games import Floats, Ints
 from .features import Features, Snapshot
+from ....runtime.arrays import Floats, Ints
 
 # %% ../../../../nbs/api/models/dynamic/forecast/schedule.ipynb #19e40554
 HALF_SCHEDULE = 2.0  # the games that give a schedule half its say; a round figure

@@ -15,11 +15,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ....data.games import Floats, colours_known
+from ....data.games import colours_known
 from ....data.packing import unpacked
 from ....evaluation.protocol import BEFORE_THE_GAME
 from .features import Features, Snapshot
-from ..speeds import SPEED_DEFAULTS
+from ..inference.speeds import SPEED_DEFAULTS
+from ....runtime.arrays import Floats
 
 # %% ../../../../nbs/api/models/dynamic/forecast/terms.ipynb #4bf4a664
 class Term(NamedTuple):

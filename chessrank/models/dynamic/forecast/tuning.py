@@ -13,11 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....data.games import Floats
-from ....data.threads import in_threads
 from ....evaluation.model import ELO_PER_LOGIT
 from .features import RECENT_YEARS
-from .plan import Plan, cut_before, slack
+from .folds import Plan, cut_before, slack
 from chessrank.models.dynamic.forecast.prior import (
     Design,
     Settings,
@@ -31,12 +29,14 @@ from chessrank.models.dynamic.forecast.regression import (
     prior_scale,
     score_loss,
 )
-from ..solver import Posterior, solver_threads
-from chessrank.models.dynamic.speed_settings import (
+from ..inference.solver import Posterior, solver_threads
+from chessrank.models.dynamic.inference.speed_settings import (
     SpeedSettings,
     improve_speed_settings,
     usual_speed_settings,
 )
+from ....runtime.arrays import Floats
+from ....runtime.parallel import parallel_map
 
 # %% ../../../../nbs/api/models/dynamic/forecast/tuning.ipynb #fdeb7456
 HYPERPRIOR = {
@@ -68,7 +68,7 @@ def sensitivities(
         nudged = make_prior(design, _scaled(settings, [name], np.array([nudge])))
         return mode.solve((at_rest - nudged.times(mode.x) + nudged.target) / nudge, tolerance)
 
-    return np.array(list(in_threads(respond, names, solver_threads(len(mode.curvature)))))
+    return np.array(list(parallel_map(respond, names, solver_threads(len(mode.curvature)))))
 
 # %% ../../../../nbs/api/models/dynamic/forecast/tuning.ipynb #34b26a77
 FLATTENING = 0.35  # of a forecast by its variance; near Glicko's 3 / pi^2

@@ -12,21 +12,22 @@ from itertools import count
 
 import numpy as np
 
-from ....data.games import DAYS_PER_YEAR, Floats, Ints
-from ....data.threads import in_threads
+from ....data.games import DAYS_PER_YEAR
 from chessrank.models.dynamic.forecast.features import (
     Features,
     Snapshot,
     features_on_the_day,
     take_snapshot,
 )
-from .plan import Plan, slack
+from .folds import Plan, slack
 from .prior import SHARED, Settings, fit_strengths
 from .schedule import Schedule
 from .terms import Terms, columns_read, pair_terms
-from ..solver import solver_threads
-from ..speed_settings import SpeedSettings
-from ..timeline import Timeline
+from ..inference.solver import solver_threads
+from ..inference.speed_settings import SpeedSettings
+from ..inference.timeline import Timeline
+from ....runtime.arrays import Floats, Ints
+from ....runtime.parallel import parallel_map
 
 # %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #08e5d039
 def fold_terms(
@@ -112,7 +113,7 @@ def walk(
     stops = [cut for cut in cuts if cut not in folds] + [end]
     cold = sum(cut < min(done.solutions, default=0) for cut in stops)
     half, visits = max((len(stops) + 1) // 2, cold), count(1)
-    list(in_threads(advance, [stops[:half], stops[half:]], solver_threads(end)))
+    list(parallel_map(advance, [stops[:half], stops[half:]], solver_threads(end)))
     kept = {cut: snapshots[cut] for cut in (*cuts[-1:], end)}
     return Progress(done.settings, done.speeds, {end: last[end]}, kept, dict(sorted(folds.items())))
 

@@ -12,19 +12,21 @@ from functools import cached_property
 
 import numpy as np
 
-from ....data.games import DAYS_PER_YEAR, Floats, Ints, Singles
+from ....data.games import DAYS_PER_YEAR
+from ..inference.solver import add_solution
+from chessrank.models.dynamic.inference.uncertainty import (
+    Errors,
+    covariance_columns,
+    sample_errors,
+)
 from chessrank.models.dynamic.rating.fit import (
     RatingFit,
     drift_rates,
     official_variance,
     rating_prior,
 )
-from ..solver import add_solution, serial_algebra
-from chessrank.models.dynamic.uncertainty import (
-    Errors,
-    covariance_columns,
-    sample_errors,
-)
+from ....runtime.arrays import Floats, Ints, Singles
+from ....runtime.parallel import serial_algebra
 
 # %% ../../../../nbs/api/models/dynamic/rating/errors.ipynb #314123b8
 WIDER_BLEND = 0.6  # halfway from the fit's blend to the plain mean; set by coverage in simulations

@@ -17,21 +17,35 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....data.blocks import blocks
-from ....data.games import Floats, Singles
-from ....data.memory import release_after
-from ....data.progress import progress
-from ....data.threads import in_threads
+from ....data.capacity import release_after
 from ....evaluation.model import ELO_PER_LOGIT
-from .layout import Layout
-from .openings import USUAL_DISPERSION, pair_weights
-from chessrank.models.dynamic.rating.readings import (
+from ..inference.smoother import Tree
+from chessrank.models.dynamic.inference.solver import (
+    LinkedPairs,
+    Posterior,
+    Prior,
+    draw_rate,
+    find_mode,
+    game_weight,
+    solver_threads,
+    variance_of,
+)
+from chessrank.models.dynamic.inference.speed_settings import (
+    SpeedSettings,
+    improve_speed_settings,
+    speed_precisions,
+    usual_speed_settings,
+)
+from ..inference.timeline import Timeline
+from chessrank.models.dynamic.rating.official import (
     MOST_EFFECTIVE_GAMES,
     Miss,
     credit,
     effective_games,
     robust_precision,
 )
+from .openings import USUAL_DISPERSION, pair_weights
+from .prior import Layout
 from chessrank.models.dynamic.rating.volatility import (
     RATING_HYPERPRIOR,
     REGIME_YEARS,
@@ -41,25 +55,9 @@ from chessrank.models.dynamic.rating.volatility import (
     fast_chances,
     improve_settings,
 )
-from chessrank.models.dynamic.solver import (
-    LinkedPairs,
-    Posterior,
-    Prior,
-    draw_rate,
-    find_mode,
-    game_weight,
-    serial_algebra,
-    solver_threads,
-    variance_of,
-)
-from chessrank.models.dynamic.speed_settings import (
-    SpeedSettings,
-    improve_speed_settings,
-    speed_precisions,
-    usual_speed_settings,
-)
-from ..timeline import Timeline
-from ..tree import Tree
+from ....runtime.arrays import Floats, Singles, blocks
+from ....runtime.parallel import parallel_map, serial_algebra
+from ....runtime.progress import progress
 
 # %% ../../../../nbs/api/models/dynamic/rating/fit.ipynb #f1c681df
 FIELD_SHARE = 0.3
@@ -274,7 +272,7 @@ def _learn(fit: RatingFit, names: list[str], sample: NDArray[np.bool_]) -> Learn
         return _draw_rates(posterior), improve_speed_settings(posterior, weights, learned.speeds)
 
     tasks: list[Callable[[], Any]] = [regimes, speeds, lambda: _trust(fit)]
-    drift, by_speed, trust = in_threads(call, tasks, solver_threads(len(posterior.curvature)))
+    drift, by_speed, trust = parallel_map(call, tasks, solver_threads(len(posterior.curvature)))
     paired = pair_weights(layout.pairs, layout.timeline.half_points, posterior.expected)
     return Learned(drift[0], drift[1], trust, by_speed[0], by_speed[1], _far(fit), paired)
 

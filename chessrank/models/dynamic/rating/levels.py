@@ -13,9 +13,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ....data.blocks import blocks
-from ....data.games import Floats, Ints
-from ..timeline import Timeline
+from ..inference.timeline import Timeline
+from ....runtime.arrays import Floats, Ints, blocks
 
 # %% ../../../../nbs/api/models/dynamic/rating/levels.ipynb #bae2850e
 def entry_events(timeline: Timeline) -> Ints:

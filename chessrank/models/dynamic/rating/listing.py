@@ -13,20 +13,20 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ....data.blocks import blocks
 from ....data.components import pool_components
-from ....data.counts import counted
-from ....data.games import DAYS_PER_YEAR, Floats, Ints, is_dated
+from ....data.games import DAYS_PER_YEAR, is_dated
 from ....data.pool import Pool
 from ....evaluation.model import CENTRE, ELO_PER_LOGIT
 from ....evaluation.splits import describe_span
+from ..inference.speeds import SPEED_DEFAULTS
+from ..inference.timeline import Positions
 from .errors import RatingErrors
 from .fit import Estimate, RatingFit, official_variance
-from .layout import Layout
 from .levels import first_games, founding_games
-from .readings import readings_at
-from ..speeds import SPEED_DEFAULTS
-from ..timeline import Positions
+from .official import readings_at
+from .prior import Layout
+from ....runtime.arrays import Floats, Ints, blocks
+from ....runtime.counts import counted
 
 # %% ../../../../nbs/api/models/dynamic/rating/listing.ipynb #4a592cb5
 def scale_zero(fit: RatingFit) -> tuple[float, str]:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....data.games import Floats, Ints, Singles
-from ....data.pairs import find_pairs
-from ..timeline import Timeline
+from ....data.players.opening_pairs import find_pairs
+from ..inference.timeline import Timeline
+from ....runtime.arrays import Floats, Ints, Singles
 
 # %% ../../../../nbs/api/models/dynamic/rating/openings.ipynb #149256eb
 class OpeningPairs(NamedTuple):

@@ -16,12 +16,11 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from ....data.blocks import blocks
-from ....data.games import Floats, Singles
-from ....data.kernels import kernel
-from ....data.threads import in_threads
-from ..solver import solver_threads, variance_of
-from ..timeline import Positions, Timeline
+from ..inference.solver import solver_threads, variance_of
+from ..inference.timeline import Positions, Timeline
+from ....runtime.arrays import Floats, Singles, blocks
+from ....runtime.kernels import kernel
+from ....runtime.parallel import parallel_map
 
 # %% ../../../../nbs/api/models/dynamic/rating/volatility.ipynb #c855ba14
 @dataclass(frozen=True)
@@ -177,7 +176,7 @@ def improve_settings(
 
     for _ in range(steps if names else 0):
         points = [logs, *(logs + nudge * np.eye(len(names)))]
-        here, *nudged = in_threads(evidence, points, solver_threads(len(sample.player)))
+        here, *nudged = parallel_map(evidence, points, solver_threads(len(sample.player)))
         scores = (np.array(nudged) - here) / nudge
         gradient = scores.sum(axis=1) - precision * logs
         step = np.linalg.solve(scores @ scores.T + np.diag(precision), gradient)
