@@ -11,6 +11,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from chessrank.runtime.extras import install_command
+
 SCRIPT = """
 import io, json, sys
 from contextlib import redirect_stderr, redirect_stdout
@@ -83,4 +85,4 @@ def test_a_plain_install_serves(ended, line):
 @pytest.mark.parametrize("line", REFUSED)
 def test_whatever_needs_the_extra_says_how_to_get_it(ended, line):
     status, said = ended[line]
-    assert status == 1 and said.endswith(f"pip install 'chessrank[{REFUSED[line]}]'\n")
+    assert status == 1 and said.endswith(f"run: {install_command(REFUSED[line])}\n")

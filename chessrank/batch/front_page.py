@@ -25,23 +25,30 @@ from ..runtime.counts import counted
 Notebooks = Mapping[str, NotebookNode]
 
 
+def _quoted(cell: NotebookNode, path: str, chapter: NotebookNode) -> tuple[NotebookNode, bool]:
+    """A cell's outputs as the front page shows them, and whether any of them is text."""
+    outputs = [deepcopy(output) for output in cell.get("outputs", []) if "data" in output]
+    texts = [output.data for output in outputs if "text/markdown" in output.data]
+    for data in texts:
+        text = re.sub(r"\]\((?=[\w./-]+\.ipynb)", "](study/", data["text/markdown"]).strip()
+        if data is texts[-1]:
+            number = page_title(path, chapter).partition(".")[0]
+            text += f" See [chapter {number}]({path})."
+        data["text/markdown"] = f"{text}\n"
+    options = ["#| echo: false", *re.findall(r"(?m)^# ?\| *fig-.*", cell.source)]
+    return new_code_cell("\n".join(options), outputs=outputs), bool(texts)
+
+
 def findings(notebooks: Notebooks) -> list[NotebookNode]:
-    """The cells tagged `finding` that showed something, without their code."""
-    said: list[NotebookNode] = []
-    drawn: list[NotebookNode] = []
+    """The cells of `notebooks` that are tagged `finding`, with their outputs and without code."""
+    sentences: list[NotebookNode] = []
+    pictures: list[NotebookNode] = []
     for path, chapter in sorted(notebooks.items()):
         for cell in (cell for cell in chapter.cells if has_tag(cell, "finding")):
-            outputs = [deepcopy(output) for output in cell.get("outputs", []) if "data" in output]
-            texts = [output.data for output in outputs if "text/markdown" in output.data]
-            for data in texts:
-                text = re.sub(r"\]\((?=[\w./-]+\.ipynb)", "](study/", data["text/markdown"])
-                number = page_title(path, chapter).partition(".")[0]
-                link = f" See [chapter {number}]({path})." * (data is texts[-1])
-                data["text/markdown"] = f"{text.strip()}{link}\n"
-            options = ["#| echo: false", *re.findall(r"(?m)^# ?\| *fig-.*", cell.source)]
-            quoted = new_code_cell("\n".join(options), outputs=outputs)
-            (said if texts else drawn).extend([quoted] * bool(outputs))
-    return said + drawn
+            quoted, has_text = _quoted(cell, path, chapter)
+            if quoted.outputs:
+                (sentences if has_text else pictures).append(quoted)
+    return sentences + pictures
 
 # %% ../../nbs/api/batch/front_page.ipynb #8b8eafb5
 def show_findings() -> None:
@@ -52,7 +59,7 @@ def show_findings() -> None:
 
 
 def with_findings(front: NotebookNode, notebooks: Notebooks) -> NotebookNode:
-    """`front`, with the notebooks' findings in place of its cell tagged `findings`."""
+    """The page `front`, with the findings of `notebooks` in place of its cell tagged `findings`."""
     parts = (findings(notebooks) if has_tag(cell, "findings") else [cell] for cell in front.cells)
     return new_notebook(cells=[cell for part in parts for cell in part], metadata=front.metadata)
 
@@ -60,15 +67,23 @@ def with_findings(front: NotebookNode, notebooks: Notebooks) -> NotebookNode:
 def study_front_page(
     reading: Reading, chapters: Notebooks, results: pd.DataFrame, failed: Mapping[str, str]
 ) -> NotebookNode:
-    """The front page of a batch that ran these `chapters`."""
+    """The front page of a batch's site.
+
+    Args:
+        reading: The report of reading the games.
+        chapters: The executed chapters, by their paths under nbs/.
+        results: The table of results.
+        failed: The error of each notebook that failed, by its path.
+    """
     games = reading.games
     players = pd.concat([games["white"], games["black"]]).nunique()
+    remarks = [reading.summary(), *reading.notes] if reading.skipped else reading.notes
     opening = [
         "# The study",
         f"This is chessrank's study of **{games_label(games)}**: {counted(len(games), 'game')} "
         f"among {counted(players, 'player')}. *The report* that it tests is Milikic and "
         "Quaedvlieg's *Chess ratings: Leveraging Network Methods to Predict Chess Results*.",
-        *map(escape, [reading.summary()] * bool(reading.skipped) + reading.notes),
+        *map(escape, remarks),
         *(f"**{escape(path)} failed.** {escape(error[:300])}" for path, error in failed.items()),
     ]
     if found := findings(chapters):

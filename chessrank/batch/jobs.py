@@ -41,8 +41,9 @@ SNAPSHOT = "games.parquet"
 
 
 def _reached(notebook: NotebookNode, model: str | None = None) -> dict[str, str]:
+    """The hashes of the modules that a notebook reaches, among the models only `model` if given."""
     modules = set(imported("\n".join(notebook_code(notebook))))
-    if "chessrank" in modules:  # the front door leads everywhere
+    if "chessrank" in modules:  # `import chessrank` can reach any module
         return module_hashes(all_modules())
     if model is None:
         return module_hashes(modules)
@@ -51,8 +52,15 @@ def _reached(notebook: NotebookNode, model: str | None = None) -> dict[str, str]
 
 # %% ../../nbs/api/batch/jobs.ipynb #e06843f7
 def variant_job(name: str, keys: Mapping[str, str], files: Mapping[str, bytes]) -> Job:
-    """The job that runs one section of settings.ini."""
-    notebook, model = read_notebook(STUDY / "run_variant.ipynb"), make_variant(name, **keys).model
+    """The job that runs one variant.
+
+    Args:
+        name: The variant's section in settings.ini.
+        keys: That section's keys, with their values as text.
+        files: The games, and the files of the variant's last run, by path.
+    """
+    notebook = read_notebook(STUDY / "run_variant.ipynb")
+    model = make_variant(name, **keys).model
     parameters = {"games": f"../../{SNAPSHOT}", "options": {}, "name": name}
     parameters |= dict.fromkeys(SECTION_KEYS, "") | dict(keys) | {"model": model, "folder": "."}
     products = tuple(f"runs/{name}/{file}" for file in RUN_FILES)
@@ -61,15 +69,35 @@ def variant_job(name: str, keys: Mapping[str, str], files: Mapping[str, bytes]) 
 
 
 def chapter_job(source: Path, profile: str, files: Mapping[str, bytes]) -> Job:
-    """The job that runs one chapter, among the games and the files of any finished runs."""
-    notebook, runs = read_notebook(source), "../runs" if files.keys() - {SNAPSHOT} else ""
+    """The job that runs one chapter.
+
+    Args:
+        source: The chapter's notebook.
+        profile: "quick" or "full".
+        files: The games, and the files of any finished runs, by path.
+    """
+    notebook = read_notebook(source)
+    runs = "../runs" if files.keys() - {SNAPSHOT} else ""
     offered = {"games": f"../{SNAPSHOT}", "options": {}, "profile": profile, "runs": runs}
     parameters = {key: value for key, value in offered.items() if reads_name(notebook, key)}
     return Job(f"chapters/{source.name}", notebook, parameters, files, (), _reached(notebook))
 
 # %% ../../nbs/api/batch/jobs.ipynb #005fddb5
 class Batch:
-    """Runs jobs on some games into `out`. `ran`, `reused` and `failed` name their notebooks."""
+    """Runs jobs on one set of games, and keeps their results in one folder.
+
+    Args:
+        games: The games table.
+        profile: "quick" or "full".
+        out: The output folder.
+        jobs: How many notebooks run at once on this machine. By default, one for each core.
+        scheduler: The address of a Dask scheduler, to run them there instead.
+
+    Attributes:
+        ran: The paths of the notebooks that ran to their end.
+        reused: The paths of those that were up to date.
+        failed: The error of each that failed, by its path.
+    """
 
     def __init__(
         self,
@@ -79,26 +107,34 @@ class Batch:
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> None:
-        read = provenance_of(games)
-        record = Provenance(label=read.label, simulated=read.simulated, prepared=True)
+        source = provenance_of(games)
+        record = Provenance(label=source.label, simulated=source.simulated, prepared=True)
         self.games = {SNAPSHOT: with_provenance(games, record).to_parquet(index=False)}
         self.fingerprint = digest(games_fingerprint(games), record)
-        self.label, self.profile = read.label, profile
-        self.out, self.jobs, self.scheduler = out, jobs or cpu_count(), scheduler
+        self.label = source.label
+        self.profile = profile
+        self.out = out
+        self.jobs = jobs or cpu_count()
+        self.scheduler = scheduler
         self.ran: list[str] = []
         self.reused: list[str] = []
         self.failed: dict[str, str] = {}
 
     def _fingerprint(self, job: Job) -> str:
+        """A hash of the job's games, parameters, code and other input files."""
         read = sorted(job.files.keys() - {SNAPSHOT, *job.products})
         hashes = [(name, hashlib.sha256(job.files[name]).hexdigest()) for name in read]
         code = notebook_code(job.notebook), job.code
         return digest(self.fingerprint, sorted(job.parameters.items()), code, hashes)
 
     def _stamp(self, job: Job, executed: NotebookNode) -> None:
-        notebook, about = with_outputs(job.notebook, executed), {"games": self.label}
-        about |= {"profile": self.profile, "fingerprint": self._fingerprint(job)}
-        notebook.metadata["chessrank"] = about
+        """Write the job's notebook with the outputs of `executed`, and its fingerprint."""
+        notebook = with_outputs(job.notebook, executed)
+        notebook.metadata["chessrank"] = {
+            "games": self.label,
+            "profile": self.profile,
+            "fingerprint": self._fingerprint(job),
+        }
         self.out.write(job.path, notebook_bytes(notebook))
 
     def _reuse(self, job: Job) -> bool:
@@ -126,13 +162,14 @@ class Batch:
             self.failed[job.path] = outcome.error
 
     def run(self, wanted: list[Job]) -> None:
-        """Run those of the jobs that are not up to date."""
+        """Run those of the `wanted` jobs that are not up to date."""
         due = {job.path: job for job in wanted if not self._reuse(job)}
         if wanted:
             _log.info("Notebooks: %d to run, %d up to date", len(due), len(wanted) - len(due))
         at_once = max(min(self.jobs, len(due)), 1)
-        here = () if self.scheduler else (self.out.scratch, max(cpu_count() // at_once, 1))
-        tasks = {path: (job, *here) for path, job in due.items()}
+        threads = max(cpu_count() // at_once, 1)
+        local_arguments = () if self.scheduler else (self.out.scratch, threads)
+        tasks = {path: (job, *local_arguments) for path, job in due.items()}
         with closing(run_tasks(run_job, tasks, self.scheduler, at_once)) as outcomes:
             for number, (path, outcome) in enumerate(outcomes, start=1):
                 self._keep(due[path], outcome)
@@ -151,7 +188,13 @@ def _with_runs(batch: Batch, names: Iterable[str]) -> dict[str, bytes]:
 
 
 def run_batch(batch: Batch, variants: Mapping[str, dict], chapters: list[Path]) -> pd.DataFrame:
-    """Run the variants and the chapters, and return the table of results."""
+    """Run the variants and the chapters, and return the table of results.
+
+    Args:
+        batch: The games and the output folder.
+        variants: The keys of each variant's section of settings.ini, by its name.
+        chapters: The chapters' notebooks.
+    """
     out, profile = batch.out, batch.profile
     runs = {n: variant_job(n, keys, _with_runs(batch, [n])) for n, keys in variants.items()}
     later = [path for path in chapters if reads_name(read_notebook(path), "runs")]

@@ -30,19 +30,35 @@ from ..runtime.parallel import THREAD_LIMITS, cancelled
 # %% ../../nbs/api/batch/kernel.ipynb #4a823dd6
 @dataclass(frozen=True)
 class Job:
-    """A notebook to run at `path`, among `files`. Paths are relative to a scratch folder."""
+    """A notebook to run, with all that it needs. Paths are relative to a scratch folder.
+
+    Attributes:
+        path: Where the notebook runs, and where the batch keeps it afterwards.
+        notebook: The notebook, as it is before the run.
+        parameters: What papermill gives it.
+        files: The content of each file that it reads, by path.
+        products: The paths of the files to bring back.
+        code: The hash of each module of the package that it reaches.
+    """
 
     path: str
     notebook: NotebookNode
     parameters: dict[str, Any]
     files: Mapping[str, bytes] = field(default_factory=dict)
-    products: tuple[str, ...] = ()  # the files to bring back
-    code: Mapping[str, str] = field(default_factory=dict)  # hashes of the modules that it reaches
+    products: tuple[str, ...] = ()
+    code: Mapping[str, str] = field(default_factory=dict)
 
 # %% ../../nbs/api/batch/kernel.ipynb #0930943f
 @dataclass(frozen=True)
 class Execution:
-    """The notebook as far as it ran, the job's products, and why it failed, if it did."""
+    """What came of a job.
+
+    Attributes:
+        notebook: The notebook, with its outputs as far as it ran.
+        files: The content of each product that was written, by path.
+        error: Why the job failed, or `None` if it did not.
+        seconds: How long it took.
+    """
 
     notebook: NotebookNode
     files: dict[str, bytes]
@@ -60,6 +76,7 @@ _log.handlers = [_l.FileHandler({!r}, encoding="utf-8"), _l.lastResort]"""
 
 
 def _jupyter_files(folder: Path) -> dict[str, bytes]:
+    """The kernel's specification and start-up file, by their paths in `folder`."""
     return {
         "kernels/python3/kernel.json": json.dumps(_KERNEL | {"language": "python"}).encode(),
         "profile_default/startup/log.py": _START.format(str(folder / "progress.log")).encode(),
@@ -67,6 +84,7 @@ def _jupyter_files(folder: Path) -> dict[str, bytes]:
 
 
 def _environment(folder: Path, threads: int | None) -> dict[str, str]:
+    """The variables for a kernel that runs in `folder` on at most so many `threads`."""
     allowed = os.environ.get("OMP_NUM_THREADS", "")
     limits = [n for n in [threads, int(allowed) if allowed.isdecimal() else None] if n]
     paths = [] if PACKAGE.parent.name.endswith("-packages") else [str(PACKAGE.parent)]
@@ -97,12 +115,15 @@ def _last_line(log: Path) -> str:
 
 def _watch(process: subprocess.Popen, name: str, progress: Path) -> None:
     """Wait for the end or a cancellation, and now and then pass on the kernel's last log line."""
-    begun, told = perf_counter(), 0.0
+    begun = perf_counter()
+    last_report = 0.0
     while process.poll() is None and not cancelled():
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.2)
-        if (spent := perf_counter() - begun) > told + PROGRESS_SECONDS:
-            news, told = _last_line(progress) or "Running", spent
+        spent = perf_counter() - begun
+        if spent > last_report + PROGRESS_SECONDS:
+            last_report = spent
+            news = _last_line(progress) or "Running"
             logging.getLogger("chessrank").info("%s, after %.0f min: %s", name, spent / 60, news)
 
 # %% ../../nbs/api/batch/kernel.ipynb #1cf4bcee
@@ -123,29 +144,39 @@ def _papermill(job: Job, folder: Path, threads: int | None) -> int:
 
 
 def _failure(notebook: NotebookNode, log: Path) -> str:
+    """The notebook's first error, or else the end of papermill's `log`."""
     outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
     errors = [f"{one.ename}: {one.evalue}" for one in outputs if one.output_type == "error"]
     return errors[0] if errors else f"{_last_line(log)[-300:]} (out of memory?)"
 
 # %% ../../nbs/api/batch/kernel.ipynb #67992a5c
 def run_job(job: Job, scratch: Path | None = None, threads: int | None = None) -> Execution:
-    """Run a job in a new folder under `scratch`; a worker, which has none, uses a temporary one.
+    """Run a job in a new folder. A notebook's failure is returned, not raised.
 
-    A notebook's failure is returned, not raised.
+    Args:
+        job: The notebook, its parameters and its files.
+        scratch: Where to make the folder. A cluster's worker is given none: it uses a temporary
+            folder, and first checks that it has the job's code.
+        threads: The most threads that the notebook may use. By default `OMP_NUM_THREADS`, or 1.
     """
     if scratch is None and (different := job.code.items() - module_hashes(job.code).items()):
-        module = min(different)[0]
+        module, _ = min(different)
         raise ChessrankError(f"A worker has another version of {module} than the client.")
-    begun, unrun = perf_counter(), nbformat.writes(job.notebook).encode()
+    begun = perf_counter()
     with TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as made:
-        (folder := Path(made)).joinpath(job.path).parent.mkdir(parents=True, exist_ok=True)
-        for name, content in {**job.files, **_jupyter_files(folder), "job.ipynb": unrun}.items():
+        folder = Path(made)
+        (folder / job.path).parent.mkdir(parents=True, exist_ok=True)
+        inputs = {**job.files, **_jupyter_files(folder)}
+        inputs["job.ipynb"] = nbformat.writes(job.notebook).encode()
+        for name, content in inputs.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
-        status, notebook = _papermill(job, folder, threads), job.notebook
-        with suppress(ValueError):  # a kill may cut the file short
+        status = _papermill(job, folder, threads)
+        try:
             notebook = nbformat.read(folder / "job.ipynb", 4)
+        except ValueError:  # a kill cut the file short
+            notebook = job.notebook
         error = _failure(notebook, folder / "papermill.log") if status else None
-        there = [name for name in job.products if (folder / name).exists()]
-        files = {name: (folder / name).read_bytes() for name in there}
-    return Execution(notebook, files, error, perf_counter() - begun)
+        written = [name for name in job.products if (folder / name).exists()]
+        products = {name: (folder / name).read_bytes() for name in written}
+    return Execution(notebook, products, error, perf_counter() - begun)

@@ -26,12 +26,12 @@ STUDY = PROJECT / "nbs" / "study"
 
 
 def chapter_paths(study: Path = STUDY) -> list[Path]:
-    """The chapters, in order."""
+    """The chapters in the folder `study`, in order."""
     return sorted(study.glob("[0-9]*.ipynb"))
 
 
 def read_notebook(path: Path) -> NotebookNode:
-    """A notebook, or a message that names the damaged one."""
+    """The notebook at `path`. Raises `InputError` if it is damaged."""
     try:
         return nbformat.read(path, 4)
     except (OSError, ValueError, nbformat.ValidationError) as error:
@@ -39,12 +39,12 @@ def read_notebook(path: Path) -> NotebookNode:
 
 
 def notebook_bytes(notebook: NotebookNode) -> bytes:
-    """A notebook as Jupyter saves it."""
+    """The content of `notebook` as Jupyter saves it."""
     return (nbformat.v4.writes_json(notebook) + "\n").encode()
 
 # %% ../../nbs/api/batch/notebooks.ipynb #4e4fcbf0
 def has_tag(cell: NotebookNode, tag: str) -> bool:
-    """Whether a cell carries a tag, such as papermill's `parameters`."""
+    """Whether `cell` carries `tag`, such as papermill's `parameters`."""
     return tag in cell.metadata.get("tags", [])
 
 
@@ -54,7 +54,7 @@ def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:
 
 
 def notebook_code(notebook: NotebookNode) -> list[str]:
-    """Each code cell as plain Python, in canonical layout."""
+    """Each code cell of `notebook` as plain Python, in canonical layout."""
     code = []
     for cell in _code_cells(notebook):
         try:
@@ -65,19 +65,23 @@ def notebook_code(notebook: NotebookNode) -> list[str]:
 
 
 def reads_name(notebook: NotebookNode, name: str) -> bool:
-    """Whether the notebook's code uses a variable, beyond setting it."""
+    """Whether the code of `notebook` uses the variable `name`, beyond setting it."""
     nodes = ast.walk(ast.parse("\n".join(notebook_code(notebook))))
     return any(isinstance(n, ast.Name) and (n.id, type(n.ctx)) == (name, ast.Load) for n in nodes)
 
 # %% ../../nbs/api/batch/notebooks.ipynb #5c7999dc
 def with_outputs(source: NotebookNode, executed: NotebookNode) -> NotebookNode:
     """`source` with the parameters and outputs of `executed`, which must have the same code."""
-    cells, done = [], iter(_code_cells(executed))
-    injected = [cell for cell in executed.cells if has_tag(cell, "injected-parameters")]
+    executed_cells = iter(_code_cells(executed))
+    cells = []
     for cell in source.cells:
-        ran = next(done) if cell.cell_type == "code" else {}
-        cells.append({**cell, **{k: ran[k] for k in ["outputs", "execution_count"] if ran}})
-        cells += injected * has_tag(cell, "parameters")
+        copy = dict(cell)
+        if cell.cell_type == "code":
+            ran = next(executed_cells)
+            copy |= {"outputs": ran.outputs, "execution_count": ran.execution_count}
+        cells.append(copy)
+        if has_tag(cell, "parameters"):
+            cells += [added for added in executed.cells if has_tag(added, "injected-parameters")]
     return nbformat.from_dict({**source, "cells": cells})
 
 # %% ../../nbs/api/batch/notebooks.ipynb #6f25368f
@@ -93,7 +97,8 @@ def _as_stored(notebook: NotebookNode, note: str) -> NotebookNode:
     for cell in _code_cells(notebook):
         cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
         for part in [cell, *cell.outputs]:
-            part.update({"execution_count": None} if "execution_count" in part else {})
+            if "execution_count" in part:
+                part["execution_count"] = None
         if has_tag(cell, "parameters"):
             cell.outputs = [new_output("display_data", {"text/markdown": note})]
     return notebook
@@ -118,12 +123,22 @@ NAMED_CHAPTER = "13_named_players.ipynb"
 
 
 def refresh_chapters(out: str | Path, study: Path = STUDY) -> None:
-    """Store the batch in `out`, but for `NAMED_CHAPTER`. `run_variant` gets `elo`'s outputs."""
+    """Store a batch's outputs in every chapter but `NAMED_CHAPTER`, and Elo's in `run_variant`.
+
+    Args:
+        out: The batch's folder.
+        study: The folder of the notebooks to store them in.
+    """
     chapters = [path for path in chapter_paths(study) if path.name != NAMED_CHAPTER]
     made = {path: Path(out, "chapters", path.name) for path in chapters}
     _store(made | {study / "run_variant.ipynb": Path(out, "runs", "elo", "elo.ipynb")})
 
 
 def refresh_named_chapter(out: str | Path, study: Path = STUDY) -> None:
-    """Store `NAMED_CHAPTER` from the batch in `out`."""
+    """Store a batch's outputs in `NAMED_CHAPTER`.
+
+    Args:
+        out: The batch's folder.
+        study: The folder of the notebook to store them in.
+    """
     _store({study / NAMED_CHAPTER: Path(out, "chapters", NAMED_CHAPTER)})

@@ -31,11 +31,18 @@ def _hash(content: bytes) -> str:
 
 # %% ../../nbs/api/batch/out_folder.ipynb #2d856920
 class OutFolder:
-    """Files under `root`, named by relative paths with forward slashes. See `open_folder`."""
+    """A folder whose files are named by relative paths with forward slashes. See `open_folder`.
+
+    Args:
+        root: The folder.
+        inputs: Files that must not be overwritten.
+    """
 
     def __init__(self, root: Path, inputs: Iterable[str | Path]) -> None:
-        self.root, self.inputs = root, list(inputs)
-        self.scratch, self._ledger = root / PRIVATE / "scratch", root / PRIVATE / "written.jsonl"
+        self.root = root
+        self.inputs = list(inputs)
+        self.scratch = root / PRIVATE / "scratch"
+        self._ledger = root / PRIVATE / "written.jsonl"
         self._written: dict[str, set[str]] = defaultdict(set)
         for line in self._ledger.read_text().splitlines() if self._ledger.exists() else []:
             with suppress(ValueError):  # a line that a kill cut short
@@ -43,7 +50,7 @@ class OutFolder:
                 self._written[name].add(hashed)
 
     def claim(self, name: str) -> Path:
-        """The path of a file that may be written, or an error where it may not."""
+        """The full path of the file `name`. Raises `InputError` if it may not be written."""
         path = check_target(self.root / name, self.inputs)
         blocked = any(parent.is_file() for parent in path.parents)
         if path != self.root / name or blocked or (path.exists() and name not in self._written):
@@ -54,13 +61,13 @@ class OutFolder:
         return path
 
     def read(self, name: str) -> bytes | None:
-        """A file's content, if it is there as it was written."""
+        """The content of the file `name`, or `None` unless it is as it was written."""
         path = self.root / name
         content = path.read_bytes() if name in self._written and path.is_file() else None
         return content if content is not None and _hash(content) in self._written[name] else None
 
     def write(self, name: str, content: bytes) -> None:
-        """Write a file atomically, unless it already has this content."""
+        """Write `content` to the file `name` atomically, unless it is already there."""
         path = self.claim(name)
         if self.read(name) == content:
             return
@@ -72,7 +79,7 @@ class OutFolder:
             draft.write_bytes(content)
 
     def remove(self, name: str) -> None:
-        """Delete a file that was written here."""
+        """Delete the file `name`, which was written here. One that was edited is set aside."""
         path = self.claim(name)
         self._keep_edited(name)
         path.unlink(missing_ok=True)
@@ -89,6 +96,7 @@ class OutFolder:
             self.write(name, content)
 
     def _keep_edited(self, name: str) -> None:
+        """Rename a file that the user has edited, so that writing it anew loses nothing."""
         path = self.root / name
         if path.exists() and self.read(name) is None:
             copies = (path.with_stem(f"{path.stem}.edited-{n}") for n in count(1))
@@ -98,7 +106,12 @@ class OutFolder:
 # %% ../../nbs/api/batch/out_folder.ipynb #c96de417
 @contextmanager
 def open_folder(path: str | Path, inputs: Iterable[str | Path] = ()) -> Iterator[OutFolder]:
-    """Create and lock an output folder. None of `inputs` will be overwritten."""
+    """Create an output folder, and lock it during the `with` block.
+
+    Args:
+        path: The folder.
+        inputs: Files that must not be overwritten.
+    """
     root = Path(path).expanduser().resolve()
     try:
         (root / PRIVATE).mkdir(parents=True, exist_ok=True)

@@ -16,7 +16,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_raw_cell
 
 from .notebooks import has_tag
-from .reference import anchors, import_path, only_imports, used_names
+from .reference import anchors, breadcrumbs, import_path, only_imports, used_names
 
 # %% ../../nbs/api/batch/pages.ipynb #82bf0b50
 OPENING = re.compile(r"\s*# +(?P<title>.+)\s*(?P<description>(?:^>.*\n?)*)", flags=re.M)
@@ -24,29 +24,38 @@ NBDEV_DIRECTIVE = re.compile(r"^# ?\| *(default_exp|export[is]?|hide|eval)\b.*\n
 
 
 def _opening(notebook: NotebookNode) -> re.Match[str] | None:
+    """The heading and quotation that the notebook opens with, if it has them."""
     first = notebook.cells[0] if notebook.cells else None
     return OPENING.match(first.source) if first and first.cell_type == "markdown" else None
 
 
 def page_title(path: str, notebook: NotebookNode) -> str:
-    """A page's title. A chapter's starts with its number."""
-    stem, found = posixpath.basename(path).removesuffix(".ipynb"), _opening(notebook)
+    """A page's title. A chapter's starts with its number.
+
+    Args:
+        path: The notebook's path under nbs/.
+        notebook: The notebook.
+    """
+    stem = posixpath.basename(path).removesuffix(".ipynb")
+    found = _opening(notebook)
     name = notebook.metadata.get("title") or (found["title"].strip() if found else stem)
     return f"{int(number[0])}. {name}" if (number := re.match(r"\d+(?=_)", stem)) else name
 
 
 def page_description(notebook: NotebookNode) -> str:
-    """A page's subject, on one line."""
+    """The quotation under the heading of `notebook`, on one line."""
     found = _opening(notebook)
     return " ".join(re.sub(r"(?m)^>", "", found["description"]).split()) if found else ""
 
 # %% ../../nbs/api/batch/pages.ipynb #5b57361c
 def page_url(path: str) -> str:
-    """Where a notebook's page is."""
+    """The address of the page for the notebook at `path`."""
     return path.removesuffix(".ipynb") + ".html"
 
 
 def _relinked(markdown: str, path: str, pages: Collection[str]) -> str:
+    """`markdown` with its links to notebooks turned into links to pages, or into plain text."""
+
     def relink(link: re.Match[str]) -> str:
         text, target, anchor = link.groups("")
         there = posixpath.normpath(posixpath.join(posixpath.dirname(path), target)) in pages
@@ -56,10 +65,12 @@ def _relinked(markdown: str, path: str, pages: Collection[str]) -> str:
 
 # %% ../../nbs/api/batch/pages.ipynb #feedb587
 def _inert(text: str) -> str:
+    """`text` with a zero-width space in whatever Quarto would take for a shortcode."""
     return text.replace("{{<", "{{\u200b<")
 
 
 def _output(output: NotebookNode, path: str, pages: Collection[str]) -> NotebookNode:
+    """Make a cell's output safe for Quarto, in place, and return it."""
     data = output.get("data", {})
     if "text/html" in data:
         output.data = {"text/markdown": f"``````{{=html}}\n{_inert(data['text/html'])}\n``````\n"}
@@ -75,7 +86,9 @@ def _output(output: NotebookNode, path: str, pages: Collection[str]) -> Notebook
 
 # %% ../../nbs/api/batch/pages.ipynb #4e28a18e
 def _cell_options(cell: NotebookNode, number: int, path: str) -> str:
-    given, options = dict(re.findall(r"(?m)^# ?\| *([\w-]+): *(.*)", cell.source)), {}
+    """The `#|` lines to add to a code cell: a figure's label and alt text, or a fold."""
+    given = dict(re.findall(r"(?m)^# ?\| *([\w-]+): *(.*)", cell.source))
+    options = {}
     if "fig-cap" in given and any("image/png" in out.get("data", {}) for out in cell.outputs):
         options = {"label": f"fig-{number}", "fig-alt": given["fig-cap"]}
     elif path.startswith("api/") and only_imports(cell.source):
@@ -85,6 +98,7 @@ def _cell_options(cell: NotebookNode, number: int, path: str) -> str:
 
 
 def _prepared(cell: NotebookNode, number: int, path: str, pages: Collection[str]) -> NotebookNode:
+    """Make a cell ready for Quarto, in place, and return it."""
     cell.id, cell.metadata = f"cell-{number}", {}
     if cell.cell_type == "markdown":
         cell.source = _relinked(cell.source, path, pages)
@@ -102,20 +116,41 @@ _SWITCH = """```{=html}
 ```"""
 
 
+def _front_matter(path: str, notebook: NotebookNode) -> NotebookNode:
+    """The YAML cell that gives Quarto the page's title and description."""
+    entries = {"title": page_title(path, notebook), "description": page_description(notebook)}
+    lines = [
+        f"{key}: {json.dumps(text, ensure_ascii=False)}" for key, text in entries.items() if text
+    ]
+    return new_raw_cell("\n".join(["---", *lines, "---"]))
+
+
+def _is_hidden(cell: NotebookNode) -> bool:
+    return has_tag(cell, "parameters") or bool(re.search(r"(?m)^# ?\| *hide *$", cell.source))
+
+
 def as_page(path: str, notebook: NotebookNode, pages: Collection[str]) -> NotebookNode:
-    """A notebook ready for Quarto, at `path` among `pages`."""
-    page, head = deepcopy(notebook), {"title": page_title(path, notebook)}
-    cells = [new_markdown_cell(_SWITCH if path.startswith("study/") else import_path(notebook))]
-    if found := _opening(page):
-        head |= {"description": page_description(page)} if found["description"] else {}
-        page.cells[0].source = page.cells[0].source[found.end() :]
+    """A copy of a notebook that is ready for Quarto.
+
+    Args:
+        path: The notebook's path under nbs/.
+        notebook: The notebook, with its stored outputs.
+        pages: The paths of all the site's notebooks, for its links.
+    """
+    page = deepcopy(notebook)
+    if opening := _opening(page):
+        page.cells[0].source = page.cells[0].source[opening.end() :]
+    cells = [
+        _front_matter(path, notebook),
+        new_markdown_cell(breadcrumbs(path)),
+        new_markdown_cell(_SWITCH if path.startswith("study/") else import_path(notebook)),
+    ]
     for cell in page.cells:
-        if not has_tag(cell, "parameters") and not re.search(r"(?m)^# ?\| *hide *$", cell.source):
+        if not _is_hidden(cell):
             cells += [new_markdown_cell(anchors(cell)), cell]
     cells.append(new_markdown_cell(used_names(path, notebook, pages)))
-    front = "".join(f"{key}: {json.dumps(head[key], ensure_ascii=False)}\n" for key in head)
-    cells = [new_raw_cell(f"---\n{front}---"), *cells]
     prepared = (_prepared(cell, number, path, pages) for number, cell in enumerate(cells))
-    page.cells, page.nbformat_minor = [cell for cell in prepared if cell.source.strip()], 5
+    page.cells = [cell for cell in prepared if cell.source.strip()]
+    page.nbformat_minor = 5  # the first whose cells have ids
     page.metadata = {"kernelspec": {"name": "python3", "display_name": "", "language": "python"}}
     return page

@@ -31,15 +31,23 @@ RUN_FILES = ("run.json", "forecasts.parquet", "ratings.parquet")
 
 
 def _identity(games: pd.DataFrame) -> str:
+    """A hash of the games alone, which further columns do not change."""
     return games_fingerprint(games[["time", "white", "black", "score"]])
 
 
 def _save(run: Run, folder: Path, fingerprint: str, games: pd.DataFrame) -> None:
     tables = [table.to_parquet(index=False) for table in [run.forecasts, run.rating_lists]]
-    record = {name: getattr(run, name) for name in ["settings", "learned", "seconds"]}
-    record |= {name: getattr(run, name).to_dict("records") for name in ["trials", "metrics"]}
-    record |= {"variant": asdict(run.variant), "fingerprint": fingerprint}
-    record |= {"games": _identity(games), "tables": digest(*tables)}
+    record = {
+        "settings": run.settings,
+        "learned": run.learned,
+        "seconds": run.seconds,
+        "trials": run.trials.to_dict("records"),
+        "metrics": run.metrics.to_dict("records"),
+        "variant": asdict(run.variant),
+        "fingerprint": fingerprint,
+        "games": _identity(games),
+        "tables": digest(*tables),
+    }
     text = json.dumps(record, indent=1, default=str)
     for name, content in zip(RUN_FILES, [text.encode(), *tables], strict=True):
         with atomic_output(folder / name) as draft:
@@ -47,13 +55,19 @@ def _save(run: Run, folder: Path, fingerprint: str, games: pd.DataFrame) -> None
 
 # %% ../../nbs/api/batch/runs.ipynb #0e64be7f
 def _with_tuples(value: Any) -> Any:
+    """A value from JSON, with the tuples that saving turned into lists."""
     if isinstance(value, dict):
         return {key: _with_tuples(item) for key, item in value.items()}
     return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
 
 
 def load_run(folder: str | Path, games: pd.DataFrame | None = None) -> Run:
-    """The finished run in a folder. Given `games`, a run on any others is refused."""
+    """Read a finished run.
+
+    Args:
+        folder: The run's folder.
+        games: If given, a run on any other games is refused.
+    """
     text, *tables = (Path(folder, name).read_bytes() for name in RUN_FILES)
     record = _with_tuples(json.loads(text))
     if record.get("tables") != digest(*tables):
@@ -70,7 +84,12 @@ def load_run(folder: str | Path, games: pd.DataFrame | None = None) -> Run:
 
 
 def load_runs(folder: str | Path, games: pd.DataFrame | None = None) -> dict[str, Run]:
-    """Every finished run in a study's `runs` folder, by name. No folder, `""`, gives none."""
+    """Read every finished run of a study, by its variant's name.
+
+    Args:
+        folder: The study's `runs` folder. The empty string gives no runs.
+        games: If given, a run on any other games is refused.
+    """
     if folder == "":
         return {}
     if not Path(folder).is_dir():
@@ -95,7 +114,14 @@ def _saved(folder: Path, fingerprint: str) -> Run | None:
 def run_variant(
     model: Model, variant: Variant, games: pd.DataFrame, folder: str | Path = ""
 ) -> Run:
-    """Run the experiment and keep it in `folder`, unless the same one is already there."""
+    """Run a variant's experiment, or reuse the saved run if nothing behind it has changed.
+
+    Args:
+        model: The model, unfitted.
+        variant: Its settings, sweep, seeds and folds.
+        games: The games table.
+        folder: Where to keep the run. By default it is not kept.
+    """
     if folder == "":
         return run_experiment(model, variant, games)
     code = module_hashes([run_experiment.__module__, type(model).__module__])
@@ -118,6 +144,7 @@ RESULT_COLUMNS = [
 
 
 def _result(run: Run, view: str) -> dict[str, Any]:
+    """The row of results.csv for one run and view."""
     rows = run.metrics[run.metrics["view"] == view]
     test, wide = rows[rows["window"] == "test"], rows[rows["window"] == "wide"]
     row = test.iloc[0].to_dict() | {"seeds": len(test), "fit_seconds": test["seconds"].iloc[0]}
@@ -129,7 +156,11 @@ def _result(run: Run, view: str) -> dict[str, Any]:
 
 
 def results_table(runs: Mapping[str, Run]) -> pd.DataFrame:
-    """A row for each variant and view: the history view first, and in each the best first."""
+    """A row for each variant and view: the history view first, and in each the best first.
+
+    Args:
+        runs: Finished runs, by name.
+    """
     table = pd.DataFrame(
         [_result(run, v) for run in runs.values() for v in VIEWS], columns=RESULT_COLUMNS
     )

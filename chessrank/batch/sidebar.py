@@ -26,40 +26,54 @@ def _inside(folder: str, notebooks: Mapping[str, NotebookNode]) -> list[str]:
 
 # %% ../../nbs/api/batch/sidebar.ipynb #6a581f97
 def folder_pages(notebooks: Mapping[str, NotebookNode], folder: str = "api") -> dict[str, Any]:
-    """For `folder` and each folder under it, a page that lists what it holds."""
+    """For a folder and each folder under it, a page that lists what it holds, by its path.
+
+    Args:
+        notebooks: The site's notebooks, by their paths under nbs/.
+        folder: The folder to start from.
+    """
     pages: dict[str, NotebookNode] = {}
-    rows, package = [], folder.replace("api", "chessrank", 1).replace("/", ".")
+    rows = []
     for name in _inside(folder, notebooks):
         pages |= folder_pages(notebooks, f"{folder}/{name}")
         holds = FOLDERS.get(f"{folder}/{name}".removeprefix("api/"), "")
         rows.append(f"| [`{name}/`]({name}/index.ipynb) | {holds} |")
-    for path in sorted(map(PurePosixPath, notebooks)):
-        if str(path.parent) == folder:
-            about = (
-                page_title(str(path), notebooks[str(path)]),
-                page_description(notebooks[str(path)]),
-            )
-            rows.append("| [`{}`]({}) | **{}.** {} |".format(path.stem, path.name, *about))
-    subject = FOLDERS.get(folder.removeprefix("api/"), "Each module's code, explained")
-    text = "\n".join([f"# {package}\n\n> {subject}\n\n| module | subject |\n|:--|:--|", *rows])
-    own = {f"{folder}/index.ipynb": new_notebook(cells=[new_markdown_cell(text)])}
-    return pages | own if rows else {}
+    for path, notebook in sorted(notebooks.items()):
+        file = PurePosixPath(path)
+        if str(file.parent) == folder:
+            about = f"**{page_title(path, notebook)}.** {page_description(notebook)}"
+            rows.append(f"| [`{file.stem}`]({file.name}) | {about} |")
+    if rows:
+        package = folder.replace("api", "chessrank", 1).replace("/", ".")
+        subject = FOLDERS.get(folder.removeprefix("api/"), "Each module's code, explained")
+        text = "\n".join([f"# {package}\n\n> {subject}\n\n| module | subject |\n|:--|:--|", *rows])
+        pages[f"{folder}/index.ipynb"] = new_notebook(cells=[new_markdown_cell(text)])
+    return pages
 
 # %% ../../nbs/api/batch/sidebar.ipynb #a3032c3f
 def _branch(name: str, folder: str, notebooks: Mapping[str, NotebookNode]) -> dict[str, Any]:
+    """The sidebar's entry for an API folder, with those of its subfolders."""
     inner = [_branch(one, f"{folder}/{one}", notebooks) for one in _inside(folder, notebooks)]
     label = {"section": name, "contents": inner} if inner else {"text": name}
     return label | {"href": f"{folder}/index.html"}
 
 
 def sidebar(notebooks: Mapping[str, NotebookNode]) -> list[dict[str, Any]]:
-    """Quarto's `sidebar.contents` for these notebooks."""
+    """Quarto's `sidebar.contents`: home, the study, its variants, the guides and the API.
+
+    Args:
+        notebooks: The site's notebooks and folder pages, by their paths under nbs/.
+    """
     front = "".join(cell.source for cell in notebooks["index.ipynb"].cells)
     contents: list[dict[str, Any]] = [{"text": "Home", "href": "index.html"}]
     parts = {"The study": r"study/(?!variant-)", "Variants": "study/variant-", "Guides": "guides/"}
     for name, pattern in parts.items():
         paths = sorted(path for path in notebooks if re.match(pattern, path))
-        paths.sort(key=lambda path: (front + path).find(path) if name == "Guides" else 0)
+        if name == "Guides":
+            paths.sort(key=lambda path: front.find(path) if path in front else len(front))
         links = [{"text": page_title(p, notebooks[p]), "href": page_url(p)} for p in paths]
-        contents += [{"section": name, "contents": links}] if links else []
-    return contents + [_branch("API", "api", notebooks)] * ("api/index.ipynb" in notebooks)
+        if links:
+            contents.append({"section": name, "contents": links})
+    if "api/index.ipynb" in notebooks:
+        contents.append(_branch("API", "api", notebooks))
+    return contents

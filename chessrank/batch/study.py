@@ -34,27 +34,42 @@ RESULTS_CHAPTER = "_results"
 
 @dataclass
 class Study:
-    """What a batch did. `ran`, `reused` and `failed` name notebooks under `folder`."""
+    """What a batch did. Notebooks are named by their paths in its folder.
+
+    Attributes:
+        folder: The output folder.
+        results: A row for each variant and view, as in results.csv.
+        ran: The notebooks that ran to their end.
+        reused: The notebooks that were up to date.
+        failed: The error of each notebook that failed.
+        site: The site's front page, if it was rendered.
+    """
 
     folder: Path
     results: pd.DataFrame
     ran: list[str]
     reused: list[str]
-    failed: dict[str, str]  # with each one's error
+    failed: dict[str, str]
     site: Path | None = None
 
     def summary(self) -> str:
         """The main results as text, and where the rest is."""
-        columns = ["variant", "view", "games", "pm_rmse", "deviance", "log_loss", "accuracy"]
-        table = self.results[columns].to_string(index=False, float_format="{:.4f}".format)
-        lines = ["These games are simulated."] * bool(self.results["simulated"].any())
-        lines += [table, "", f"Notebooks and results.csv: {self.folder}"]
-        lines = lines if len(self.results) else [f"Notebooks: {self.folder}"]
-        return "\n".join(lines + ([f"Site: {self.site.as_uri()}"] if self.site else []))
+        lines = []
+        if self.results["simulated"].any():
+            lines.append("These games are simulated.")
+        if len(self.results):
+            columns = ["variant", "view", "games", "pm_rmse", "deviance", "log_loss", "accuracy"]
+            table = self.results[columns].to_string(index=False, float_format="{:.4f}".format)
+            lines += [table, "", f"Notebooks and results.csv: {self.folder}"]
+        else:
+            lines.append(f"Notebooks: {self.folder}")
+        if self.site:
+            lines.append(f"Site: {self.site.as_uri()}")
+        return "\n".join(lines)
 
 
 class StudyError(ChessrankError):
-    """Some notebooks failed. The others' results are in `study`."""
+    """Some notebooks failed. The others' results are in the attribute `study`."""
 
     def __init__(self, study: Study) -> None:
         causes = (f"  {study.folder / path}: {error}" for path, error in study.failed.items())

@@ -68,7 +68,8 @@ def _update(project: Path, pages: Mapping[str, bytes], contents: list[dict[str, 
     config = yaml.safe_load((PROJECT / "_quarto.yml").read_text(encoding="utf-8"))
     config["website"]["sidebar"] |= {"contents": contents}
     assets = {f"site/{path.name}": path.read_bytes() for path in (PROJECT / "nbs/site").glob("*.*")}
-    shared, record = digest(config, sorted(assets.items())), project / "stamps.json"
+    shared = digest(config, sorted(assets.items()))
+    record = project / "stamps.json"
     stamps = {path: digest(shared, page) for path, page in pages.items()}
     saved = json.loads(record.read_bytes() or "{}") if record.exists() else {}
     due = {path: page for path, page in pages.items() if saved.get(path) != stamps[path]}
@@ -83,11 +84,13 @@ def _update(project: Path, pages: Mapping[str, bytes], contents: list[dict[str, 
 
 # %% ../../nbs/api/batch/website.ipynb #c3d68020
 def _for_disk(path: Path) -> bytes:
+    """A rendered file's content, without the scripts that a page on disk may not load."""
     module = rb'<script src="[^"]*" type="module"></script>\s*'
     return re.sub(module, b"", path.read_bytes()) if path.suffix == ".html" else path.read_bytes()
 
 
 def _search_index(project: Path, notebooks: Mapping[str, NotebookNode]) -> bytes:
+    """The script that gives the search box every section's prose."""
     entries = []
     for path, notebook in sorted(notebooks.items()):
         for part in json.loads((project / f"{path}.json").read_bytes()):
@@ -99,8 +102,15 @@ def _search_index(project: Path, notebooks: Mapping[str, NotebookNode]) -> bytes
 
 # %% ../../nbs/api/batch/website.ipynb #3f368e22
 def render_site(notebooks: Mapping[str, NotebookNode], out: OutFolder, prefix: str = "") -> Path:
-    """Render notebooks, by their paths under nbs/, into `out`, and return the front page."""
-    notebooks, project = {**notebooks, **folder_pages(notebooks)}, out.root / PRIVATE / "quarto"
+    """Render notebooks as a site, and return the path of its front page.
+
+    Args:
+        notebooks: The notebooks, by their paths under nbs/. One must be `index.ipynb`.
+        out: The folder to write in.
+        prefix: Where in that folder the site goes, such as "site/".
+    """
+    notebooks = {**notebooks, **folder_pages(notebooks)}
+    project = out.root / PRIVATE / "quarto"
     pages = {path: notebook_bytes(as_page(path, nb, notebooks)) for path, nb in notebooks.items()}
     _update(project, pages, sidebar(notebooks))
     made = (path for path in (project / "_site").rglob("*") if path.is_file())
@@ -110,7 +120,7 @@ def render_site(notebooks: Mapping[str, NotebookNode], out: OutFolder, prefix: s
 
 # %% ../../nbs/api/batch/website.ipynb #f2ce74f3
 def project_site(out: str | Path) -> Path:
-    """Render everything under nbs/, and return the front page."""
+    """Render everything under nbs/ into the folder `out`, and return the front page's path."""
     root = PROJECT / "nbs"
     paths = (path.relative_to(root).as_posix() for path in root.rglob("*.ipynb"))
     visible = [path for path in paths if not re.search(r"(^|/)[._]", path)]
@@ -127,7 +137,18 @@ def study_site(
     results: pd.DataFrame,
     failed: Mapping[str, str],
 ) -> Path | None:
-    """Render a batch's `executed` notebooks into `site/`. Without Quarto, say how to get it."""
+    """Render a batch's notebooks into `site/`. Without Quarto, say how to get it.
+
+    Args:
+        out: The batch's folder.
+        executed: The paths of its notebooks, in that folder.
+        reading: The report of reading the games.
+        results: The table of results.
+        failed: The error of each notebook that failed, by its path.
+
+    Returns:
+        The path of the front page, or `None` without Quarto.
+    """
     if find_quarto() is None:
         out.mirror("site/", {})  # an earlier site would show other results
         _log.warning(NO_QUARTO)

@@ -21,12 +21,22 @@ from .errors import InputError
 
 # %% ../../nbs/api/runtime/atomic.ipynb #2d1f7440
 def is_among(path: Path, others: Iterable[str | Path]) -> bool:
-    """Whether a file exists, and is one of some others."""
+    """Whether a file exists and is one of some others, under any spelling of its path.
+
+    Args:
+        path: The file.
+        others: Paths, which need not exist.
+    """
     return path.exists() and any(Path(other).exists() and path.samefile(other) for other in others)
 
 
 def check_target(path: str | Path, inputs: Iterable[str | Path] = ()) -> Path:
-    """The real path of an output file, or an error where writing it would fail or do harm."""
+    """The real path of an output file. Raises `InputError` where writing it would do harm.
+
+    Args:
+        path: The file to be written.
+        inputs: The files that were read, which must not be overwritten.
+    """
     target = Path(path).expanduser().resolve()
     if target.exists() and not target.is_file():
         raise InputError(f"{path} is not a regular file. Name a file to write.")
@@ -39,13 +49,18 @@ _held: ContextVar[frozenset[Path]] = ContextVar("held", default=frozenset())
 
 
 def _draft(target: Path, suffix: str) -> Path:
+    """A hidden file beside `target`, whose name is short however long the target's is."""
     digest = hashlib.sha256(os.fsencode(target.name)).hexdigest()[:12]
     return target.with_name(f".draft-{digest}{suffix}")
 
 
 @contextmanager
 def locked(path: str | Path) -> Iterator[None]:
-    """Keep other writers from a file, for as long as it takes to read it and write it anew."""
+    """Keep other writers from a file during the `with` block. The lock is re-entrant.
+
+    Args:
+        path: The file that will be read and written anew.
+    """
     from filelock import FileLock, Timeout
 
     if (target := check_target(path)) in _held.get():
@@ -68,11 +83,13 @@ def locked(path: str | Path) -> Iterator[None]:
         lock.release()
 
 # %% ../../nbs/api/runtime/atomic.ipynb #d4edf5ff
-_DRAFTS, _ABANDONED_SECONDS = f".draft-{'[0-9a-f]' * 12}*", 86_400
+_DRAFTS = f".draft-{'[0-9a-f]' * 12}*"
+_ABANDONED_SECONDS = 86_400
 
 
 @cache
 def _clear_old_drafts(folder: Path) -> None:
+    """Delete the drafts that killed runs left in `folder`, once in each process."""
     for draft in folder.glob(_DRAFTS):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
@@ -81,7 +98,12 @@ def _clear_old_drafts(folder: Path) -> None:
 
 @contextmanager
 def atomic_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> Iterator[Path]:
-    """Yield a draft path to write, which replaces `path` if the block ends without an error."""
+    """Yield a draft's path. The draft replaces the file if the block ends without an error.
+
+    Args:
+        path: The file to write.
+        inputs: The files that were read, which must not be overwritten.
+    """
     target = check_target(path, inputs)
     draft = _draft(target, f"-new{target.suffix}")
     with locked(target):

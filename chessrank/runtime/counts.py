@@ -10,10 +10,20 @@ from collections.abc import Iterable
 
 # %% ../../nbs/api/runtime/counts.ipynb #c531b84b
 def counted(number: float, noun: str, plural: str | None = None) -> str:
-    """A number with its noun, singular or plural."""
+    """A number followed by its noun, singular or plural.
+
+    Args:
+        number: How many there are.
+        noun: The singular.
+        plural: The plural, if it is not the singular with an "s".
+    """
     return f"{number:,.10g} {noun if number == 1 else plural or noun + 's'}"
 
 
 def tally(counts: Iterable[tuple[object, int]]) -> str:
-    """Counts by kind, without those that are zero."""
+    """Several counts in one phrase, such as "3 inactive, 1 few games". Zeros are left out.
+
+    Args:
+        counts: Pairs of a label and its count.
+    """
     return ", ".join(f"{count:,} {kind}" for kind, count in counts if count)

@@ -23,7 +23,13 @@ class ConvergenceError(ChessrankError, ArithmeticError):
 
 # %% ../../nbs/api/runtime/errors.ipynb #d6168002
 def near_matches(name: str, known: Iterable[str], most: int = 3) -> list[str]:
-    """The known names closest to `name`, ignoring case, commas and word order."""
+    """The known names that are closest to a name, ignoring case, commas and word order.
+
+    Args:
+        name: What the user typed.
+        known: The names that exist.
+        most: The most matches to return.
+    """
 
     def words(text: str) -> list[str]:
         return sorted(text.casefold().replace(",", " ").split())
@@ -36,6 +42,12 @@ def near_matches(name: str, known: Iterable[str], most: int = 3) -> list[str]:
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
-    """The error for a `kind` of thing, such as "player", that is not among the `known`."""
+    """The error to raise for a name that does not exist. It suggests the nearest that do.
+
+    Args:
+        kind: What sort of thing was named, such as "player".
+        name: What the user typed.
+        known: The names that exist.
+    """
     near = " or ".join(repr(match) for match in near_matches(name, known))
     return InputError(f"Unknown {kind} {name!r}." + (f" Did you mean {near}?" if near else ""))

@@ -46,5 +46,6 @@ def memory_limit() -> float:
 def release_memory() -> None:
     """Give the memory that has been freed back to the system."""
     pa.default_memory_pool().release_unused()
-    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
-        library.malloc_trim(0)
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # musl has no such function
+            ctypes.CDLL(None).malloc_trim(0)

@@ -14,7 +14,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 # %% ../../nbs/api/runtime/progress.ipynb #ee5dd177
-SHORT_SECONDS, LINE_SECONDS = 3.0, 30.0  # before a bar appears, and between plain lines
+SHORT_SECONDS = 3.0  # work that ends sooner shows no progress
+LINE_SECONDS = 30.0  # between the lines of a log
 _BAR = "{desc} {percentage:3.0f}% |{bar:24}| {remaining} left"
 _LINE = "{desc}: {percentage:.0f}% after {elapsed}, about {remaining} left"
 
@@ -31,6 +32,7 @@ class _Lines:
 
 # %% ../../nbs/api/runtime/progress.ipynb #fc06cc07
 def _meter(what: str, total: float, start: float) -> Any:
+    """A tqdm meter for work that began at the time `start`: a bar, or lines in the log."""
     from tqdm import tqdm
 
     terminal = sys.stderr is not None and sys.stderr.isatty()
@@ -51,7 +53,15 @@ def _meter(what: str, total: float, start: float) -> Any:
 # %% ../../nbs/api/runtime/progress.ipynb #84a53302
 @contextmanager
 def progress(what: str, total: float = 1.0) -> Iterator[Callable[[float], None]]:
-    """Show the progress of some work. Call the result with how much of `total` is done by now."""
+    """Show the progress of some work while the `with` block runs.
+
+    Args:
+        what: The label, such as "Reading".
+        total: The amount of work, in any unit.
+
+    Returns:
+        A function to call with the amount that is done so far.
+    """
     wanted = logging.getLogger("chessrank").isEnabledFor(logging.INFO)
     start, meter = time.time(), None
 
