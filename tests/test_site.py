@@ -7,6 +7,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from chessrank.analysis.scorecard import Claim, claims_table
 from chessrank.batch import website
 from chessrank.batch.front_page import with_findings
+from chessrank.batch.layout import FOLDERS
 from chessrank.batch.out_folder import open_folder
 from chessrank.reporting.prose import escape, markdown_table
 
@@ -163,7 +164,7 @@ def test_one_switch_shows_the_code_whose_names_lead_to_their_definitions(chapter
     assert "export" not in text and "fractions" not in text
 
 
-def test_the_sidebar_follows_the_folders(site, tab):
+def test_the_sidebar_leads_down_the_folders_and_the_breadcrumbs_back_up(site, tab):
     tab.goto(site.as_uri())
     for place in [
         "#quarto-sidebar >> text=data",
@@ -172,6 +173,10 @@ def test_the_sidebar_follows_the_folders(site, tab):
     ]:
         tab.click(place)
     tab.wait_for_url("**/api/data/formats/two.html")
+    assert tab.inner_text("main .breadcrumbs") == "chessrank / data / formats / two"
+    tab.click("main .breadcrumbs >> text=data")
+    tab.wait_for_url("**/api/data/index.html")
+    assert FOLDERS["data/formats"] in tab.inner_text("main")
 
 
 def test_search_works_from_disk_with_guides_first_and_prose_for_excerpts(chapter):

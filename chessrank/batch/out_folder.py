@@ -85,7 +85,12 @@ class OutFolder:
         path.unlink(missing_ok=True)
 
     def mirror(self, prefix: str, files: Mapping[str, bytes]) -> None:
-        """Write `files` under a prefix such as "site/", and remove any others written there."""
+        """Make a subfolder hold these files, and none of the others that were written there.
+
+        Args:
+            prefix: The subfolder, such as "site/".
+            files: The content of each file, by its path in the subfolder.
+        """
         wanted = {prefix + name: content for name, content in files.items()}
         for name in wanted:
             self.claim(name)

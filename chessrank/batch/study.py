@@ -17,6 +17,7 @@ from typing import Any
 import pandas as pd
 
 from ..data.loading import read_games
+from ..data.options import ReadOptions
 from ..data.provenance import provenance_of
 from ..data.sources import Source
 from ..evaluation.experiment import Variant
@@ -26,6 +27,7 @@ from ..models.registry import MODELS, make_model
 from ..network.graph import giant_component
 from ..runtime.errors import ChessrankError, InputError, unknown_name
 from ..runtime.extras import needs_extra
+from ..runtime.signatures import takes_options
 
 # %% ../../nbs/api/batch/study.ipynb #eda12553
 _log = logging.getLogger("chessrank")
@@ -108,6 +110,7 @@ def _chapters(paths: list[Path], numbers: Sequence[int] | int) -> list[Path]:
     return [path for path in paths if own[path] in asked]
 
 # %% ../../nbs/api/batch/study.ipynb #0d1620eb
+@takes_options(ReadOptions, noun="reading option")
 def study(
     games: Source,
     out: str | Path,
@@ -120,14 +123,22 @@ def study(
     chapters: Sequence[int] | int | None = None,
     **options: Any,
 ) -> Study:
-    """Run the study on `games`, and write its notebooks, results.csv and site under `out`.
+    """Run the study's notebooks on some games, and write them with results.csv and a site.
 
-    With `variants`, only those and the results chapter are run. With `chapters`, by number, only
-    those are run, and the variants too if one of them reads the runs.
-    `profile` is "quick" for simulated games and "full" for real ones unless given. `settings` is a
-    copy of settings.ini. `jobs` notebooks run at once, here or, with `scheduler`, as many as a Dask
-    cluster takes. `options` are those of `load_games`. If a notebook fails the others finish, then
-    `StudyError` is raised.
+    Args:
+        games: Files, a folder, a frame, "demo" or "kaggle2010".
+        out: The folder for the notebooks, results.csv and the site.
+        variants: Run only these variants, and the results chapter.
+        profile: quick or full (default: quick for simulated games, and otherwise full).
+        settings: Your own copy of settings.ini.
+        jobs: How many notebooks run at once (default: one for each core).
+        scheduler: The address of a Dask scheduler, to run the notebooks on its workers.
+        site: Whether to render the site.
+        chapters: Run only the chapters with these numbers, and the variants if they need them.
+        **options: The reading options.
+
+    Raises:
+        StudyError: Some notebooks failed. The others have finished.
     """
     with needs_extra("study", "The study"):
         from chessrank.batch.jobs import Batch, run_batch
