@@ -92,6 +92,14 @@ class Tree:
         """The net pull on each unknown, when every step is pulled apart by its size."""
         return _pull(self.steps(), sizes.astype(float))
 
+    def weighted_steps(self, x: Floats) -> Floats:
+        """Each unknown in `x` less its parent, times the step's precision."""
+        return _stretch(self.steps(), x, np.empty(len(x)))
+
+    def scatter(self, values: Floats) -> Floats:
+        """Add each step's value to its child and take it from its parent. Overwrites `values`."""
+        return _pull(self.steps(), values)
+
     def steps(self) -> Steps:
         """The tree as a sweep takes it."""
         return self.slot, self.parent, self.precision, np.zeros(self._slots)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -175,6 +175,19 @@ class Posterior:
         pulls -= self.expected
         pulls *= weights
         return pulls
+
+    @property
+    def unknowns(self) -> Any:
+        """The layout of `x`."""
+        return self.prior.unknowns  # type: ignore[attr-defined]
+
+    def weighted_residuals(self, weights: Precisions) -> Singles:
+        """Each game's weight times White's score less the expected one."""
+        return self.pulls(weights)
+
+    def strength_variances(self) -> Singles:
+        """Each player-period's variance, with a row for each speed."""
+        return self.informed().variances(np.float32)[:, self.shared :]
 
     def _added(self, out: Floats, variances: Singles | None = None) -> tuple[Floats, Floats]:
         games = self.prior.likelihood

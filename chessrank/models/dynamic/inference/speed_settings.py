@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SPEED_WHITE_SPREAD', 'SPREADS_TOGETHER', 'SPREADS_APART', 'HALF_DISPERSED', 'LEAST_WORTH', 'MOST_WORTH',
-           'SpeedSettings', 'usual_speed_settings', 'speed_precisions', 'improve_speed_settings']
+           'SpeedSettings', 'usual_speed_settings', 'speed_factors', 'speed_precisions', 'improve_speed_settings']
 
 # %% ../../../../nbs/api/models/dynamic/inference/speed_settings.ipynb #ffc1f375
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....evaluation.model import ELO_PER_LOGIT
+from .prior import Factor, Normal, OffsetPrior
 from .smoother import Precisions
 from .solver import Posterior, variance_of
 from chessrank.models.dynamic.inference.speed_offsets import (
@@ -21,6 +22,7 @@ from chessrank.models.dynamic.inference.speed_offsets import (
 )
 from .speeds import SPEED_DEFAULTS
 from .timeline import Timeline
+from .unknowns import At
 from ....runtime.arrays import Floats, Singles
 
 # %% ../../../../nbs/api/models/dynamic/inference/speed_settings.ipynb #b9b3076d
@@ -42,6 +44,14 @@ def usual_speed_settings(timeline: Timeline) -> SpeedSettings:
     """The settings before anything is learned."""
     speeds = [SPEED_DEFAULTS.get(n, SPEED_DEFAULTS["classical"]) for n in timeline.speeds.names]
     return SpeedSettings(np.array([speed.spread for speed in speeds], float), np.ones(len(speeds)))
+
+
+def speed_factors(settings: SpeedSettings) -> list[Factor]:
+    """The prior of the unknowns that other speeds bring, under these `settings`."""
+    return [
+        Normal(At("speed_advantages"), precision=1 / variance_of(SPEED_WHITE_SPREAD)),
+        OffsetPrior(settings.gap_precision()),
+    ]
 
 
 def speed_precisions(timeline: Timeline) -> Floats:

@@ -302,6 +302,21 @@ class Timeline(PlayerPeriods):
         """The time since the player's period before: at least a day, but zero for a debut."""
         return np.maximum(self.time - self.time[self.previous], 1 / DAYS_PER_YEAR) * ~self.debut
 
+    @property
+    def elapsed(self) -> Floats:
+        """The time since the player's period before."""
+        return self.gap
+
+    @property
+    def since_debut(self) -> Floats:
+        """The time since the player's debut."""
+        return self.age
+
+    @property
+    def other_speeds(self) -> int:
+        """How many speeds there are besides the usual one."""
+        return self.others
+
     @cached_property
     def experience(self) -> Floats:
         """The player's games up to the end of each period."""
