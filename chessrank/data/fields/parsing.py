@@ -26,6 +26,7 @@ from .speeds import read_speeds
 from .timing import sheet_times
 from .variants import read_variants
 from .venues import Venue, Venues, game_ids, is_casual, venues_of
+from ..schema import LABEL_COLUMNS
 from ..values.names import is_bye, is_nameless, tidy
 from chessrank.data.values.records import (
     BadCell,
@@ -231,7 +232,7 @@ def _parse(sheet: Sheet, date_order: str | None, results: bool) -> Rows:
         else {"outcome": np.zeros(len(sheet), np.int8)}
     )
     times = sheet_times(sheet, date_order)
-    for name in ("event", "time_control"):
+    for name in LABEL_COLUMNS:
         shortened = pc.utf8_slice_codeunits(sheet[name].values, 0, MAX_NAME_BYTES)
         text[name] = _tidied(sheet[name].with_values(shortened), _label)
     text |= {name: sheet[name].recode(read_fide_id) for name in ("white_fide_id", "black_fide_id")}

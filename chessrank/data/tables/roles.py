@@ -11,12 +11,13 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import product
 
+from ..schema import LABEL_COLUMNS, SIDE_SUFFIXES
 from ..values.names import tidy, unaccented
 from ..values.results import BLACK_WORDS, WHITE_WORDS
 
 # %% ../../../nbs/api/data/tables/roles.ipynb #722419b2
 PAIRS = [("white", "black"), ("player", "opponent"), ("winner", "loser")]
-OF_A_SIDE = ["", "_elo", "_id", "_fide_id", "_score", "_first"]
+OF_A_SIDE = [*SIDE_SUFFIXES, "_score", "_first"]
 
 # %% ../../../nbs/api/data/tables/roles.ipynb #11e23101
 _GENERAL = {
@@ -93,7 +94,7 @@ _THINGS = {
     "_wins": "wins win",
 }
 ROLES = [side + thing for pair in PAIRS for side in pair for thing in OF_A_SIDE]
-ROLES = list(dict.fromkeys([*ROLES, *_GENERAL, "period"]))
+ROLES = list(dict.fromkeys([*ROLES, *_GENERAL, "period", *LABEL_COLUMNS]))
 
 # %% ../../../nbs/api/data/tables/roles.ipynb #a91d74f9
 @lru_cache(maxsize=4096)
@@ -177,6 +178,10 @@ def _by_heading(headings: Sequence[str], keys: list[str]) -> dict[str, int]:
             totals = dict(zip(("wins", "draw", "losses"), tally, strict=True))
             roles = {role: at for _, role, at in reversed(ranked) if role and keys[at] not in tally}
             roles |= {role: keys.index(key) for role, key in totals.items() if key in keys}
+    for role in ROLES:
+        label = re.sub("^(player|opponent|winner|loser)", "white", role) in LABEL_COLUMNS
+        if label and heading_key(role) in keys:
+            roles.setdefault(role, keys.index(heading_key(role)))
     return roles
 
 
