@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from chessrank.data.formats import files
+from chessrank.data.formats import streams
 from chessrank.data.loading import read_games
 from chessrank.runtime.errors import InputError
 
@@ -56,13 +56,13 @@ def test_names_need_no_option(read, write, encoding, white, black):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_a_late_accent_in_a_packed_file_counts(read, monkeypatch, encoding):
-    monkeypatch.setattr(files, "BLOCK_BYTES", 4097)
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 4097)
     text = as_pgn("Ann", "Bo") * 5000 + as_pgn("Jörg Müller", "Bo")
     assert read(gzip.compress(text.encode(encoding))).games.white.iloc[-1] == "Jörg Müller"
 
 
 def test_letters_cut_between_blocks_stay_whole(read, monkeypatch):
-    monkeypatch.setattr(files, "BLOCK_BYTES", 3)
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 3)
     for encoding in ("utf-8", "utf-16"):
         assert read(as_pgn("丁立人", "Bo").encode(encoding)).games.white[0] == "丁立人"
 

@@ -20,7 +20,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from chessrank.data.formats import delimited, files
+from chessrank.data.formats import delimited, files, streams
 from chessrank.data.formats.pgn import TAGS
 from chessrank.data.formats.pgn_scan import scan_careful, scan_quick
 from chessrank.data.loading import load_games, read_games
@@ -150,7 +150,7 @@ def test_random_games_read_back(tmp_path, kind, games):
     block=st.sampled_from([50, 400, 1 << 20]),
 )
 def test_pgn_in_any_layout(tmp_path, monkeypatch, games, comments, gap, between, line_end, block):
-    monkeypatch.setattr(files, "BLOCK_BYTES", block)
+    monkeypatch.setattr(streams, "BLOCK_BYTES", block)
     text = as_pgn(games, comments, gap, between).replace("\n", line_end)
     assert rows(load_games(saved(tmp_path, text))) == games
 
@@ -359,7 +359,7 @@ def test_the_quick_csv_reader_agrees_with_the_careful_one(tmp_path, monkeypatch,
     careful = load_games(path)
     with monkeypatch.context() as patch:
         patch.setattr(delimited, "QUICK_FROM_BYTES", 1)
-        patch.setattr(files, "BLOCK_BYTES", 150)
+        patch.setattr(streams, "BLOCK_BYTES", 150)
         pd.testing.assert_frame_equal(load_games(path), careful)
         with pytest.raises(InputError, match=f"line {len(games) + 2}: '2-7' is not a result"):
             load_games(saved(tmp_path, as_csv(games) + "2024-01-31,Ann,Bo,2-7\r\n"))

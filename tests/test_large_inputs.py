@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 
 from chessrank.data import capacity, spreading
-from chessrank.data.formats import delimited, files, pgn
+from chessrank.data.formats import delimited, pgn, streams
 from chessrank.data.formats.movetext import all_fingerprints, fingerprint
 from chessrank.data.loading import read_games
 from chessrank.data.players.spellings import first_linked
@@ -38,7 +38,7 @@ def month(count, seed=0):
 
 
 def in_small_parts(monkeypatch, threads):
-    monkeypatch.setattr(files, "BLOCK_BYTES", 1500)
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 1500)
     monkeypatch.setattr(records, "MANY_VALUES", 7)
     monkeypatch.setattr(delimited, "QUICK_FROM_BYTES", 1)
     for module in (batches, pgn):

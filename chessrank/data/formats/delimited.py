@@ -17,9 +17,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from .files import Input, text_blocks, text_lines
 from .grids import Table, read_tables
 from .listings import aligned_cells, read_listing
+from .request import Request
+from .streams import Input, text_blocks, text_lines
 from ..tables.contents import SAMPLE_ROWS
 from ..tables.crosstables import read_crosstables
 from ..tables.header import HEADER_ROWS, CellRows, Header, find_header, no_header
@@ -167,8 +168,9 @@ def _first_lines(source: Input) -> tuple[list[str], bool]:
     return lines, True
 
 
-def read_delimited(source: Input, chosen: dict[str, str], results: bool = True) -> list[Sheet]:
+def read_delimited(source: Input, request: Request) -> list[Sheet]:
     """The games in a text table."""
+    chosen, results = request.columns, request.results
     lines, whole = _first_lines(source)
     tried = {separator: _first_rows(lines[:HEADER_ROWS], separator) for separator in SEPARATORS}
     widest = max(SEPARATORS, key=lambda separator: sum(map(len, tried[separator])))

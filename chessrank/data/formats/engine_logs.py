@@ -8,9 +8,11 @@ __all__ = ['LOG_LINE', 'read_engine_log']
 # %% ../../../nbs/api/data/formats/engine_logs.ipynb #85ebd2eb
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import repeat
 
+from .request import Request
+from .streams import Input, text_lines
 from ..values.batches import gather
 from ..values.names import printable
 from ..values.records import NotGames, Sheet
@@ -75,12 +77,12 @@ def _rows(name: str, log: _Log) -> Iterator[tuple[int, list[str]]]:
             yield from repeat((line, [first, second, result, "", "no"]), unlisted)
 
 
-def read_engine_log(name: str, lines: Iterable[str]) -> Sheet:
+def read_engine_log(source: Input, request: Request) -> list[Sheet]:
     """The games in the lines of an engine manager's log."""
-    log = _Log()
+    log, name, lines = _Log(), source.name, text_lines(source)
     for line, text in enumerate(lines, 1):
         log.read(line, printable(text[:1000].rstrip()))
     columns, numbers = gather(_rows(name, log), len(_ROLES))
     if not len(numbers):
         raise NotGames(f"{name} is the log of an engine match in which no game has finished.")
-    return Sheet(name, "engine log", dict(zip(_ROLES, columns, strict=True)), numbers)
+    return [Sheet(name, "engine log", dict(zip(_ROLES, columns, strict=True)), numbers)]

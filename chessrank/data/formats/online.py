@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from .files import Input, text_lines
 from .movetext import fingerprint
+from .request import Request
+from .streams import Input, text_lines
 from ..tables.header import find_header, no_header
 from ..tables.rows import cell_text, needed_columns, table_sheet
 from ..values.batches import gather
@@ -222,12 +223,10 @@ def _read(source: Input, chosen: dict[str, str], results: bool, fingerprints: bo
     return Sheet(source.name, "online", dict(zip(_ROLES, columns, strict=True)), numbers, "game")
 
 
-def read_json(
-    source: Input, chosen: dict[str, str], results: bool = True, fingerprints: bool = False
-) -> Sheet:
+def read_json(source: Input, request: Request) -> list[Sheet]:
     """The games in a JSON file."""
     try:
-        return _read(source, chosen, results, fingerprints)
+        return [_read(source, request.columns, request.results, request.fingerprints)]
     except RecursionError:
         raise InputError(f"{source.name} is nested too deeply to be a list of games.") from None
     except InputError:

@@ -16,7 +16,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .clocks import clock_controls
-from .files import Input, text_blocks
 from chessrank.data.formats.movetext import (
     COMMENT,
     Movetexts,
@@ -25,6 +24,8 @@ from chessrank.data.formats.movetext import (
     first_moves,
 )
 from .pgn_scan import Scan, scan_careful, scan_quick
+from .request import Request
+from .streams import Input, text_blocks
 from ..values.batches import BATCH_ROWS, stack_batches
 from ..values.engines import engine_share
 from ..values.records import Column, Sheet, choose, constant, encode
@@ -57,6 +58,8 @@ TAGS = {
     b"endtime": "end_clock",
     b"whiteelo": "white_elo",
     b"blackelo": "black_elo",
+    b"whitetitle": "white_title",
+    b"blacktitle": "black_title",
     b"whitefideid": "white_fide_id",
     b"blackfideid": "black_fide_id",
     b"whiteid": "white_id",
@@ -234,14 +237,14 @@ def _columns(blocks: list[TagArrays]) -> dict[str, Column]:
 _NAMED_LINES = 5
 
 
-def _settle_results(sheet: Sheet) -> None:
-    tag, closing = sheet["result"], sheet.columns.pop("closing_result")
+def _settle_results(sheet: Sheet, closing: Column, denied: Column | None) -> None:
+    tag = sheet["result"]
     tagged, closed = tag.map(read_result, np.int8), closing.map(read_result, np.int8)
     missing = ~tag.matches(".") | ((tagged == Outcome.UNFINISHED) & (closed <= Outcome.WHITE_WINS))
     wrong = (tagged != closed) & (np.maximum(tagged, closed) <= Outcome.WHITE_WINS)
-    if "denied_mate" in sheet.columns:
+    if denied is not None:
         mates = sheet["variant"].map(lambda it: variant_name(it) in (STANDARD, SET_UP, CHESS960))
-        wrong |= mates & sheet.columns.pop("denied_mate").matches(".")
+        wrong |= mates & denied.matches(".")
     if missing.any():
         sheet.columns["result"] = choose(missing, closing, tag)
     if wrong.any():
@@ -261,14 +264,14 @@ _SWALLOWED = (
 )
 
 
-def read_pgn(source: Input, fingerprints: bool = False) -> Sheet:
+def read_pgn(source: Input, request: Request) -> list[Sheet]:
     """The games in a PGN file."""
     lines: list[Ints] = []
     notes: list[str] = []
 
     def batches() -> Iterator[list[TagArrays]]:
         batch, games, before = list[TagArrays](), 0, 0
-        for (tags, scan, _), line in _blocks(source, fingerprints):
+        for (tags, scan, _), line in _blocks(source, request.fingerprints):
             batch.append(tags)
             lines.append((line + scan.lines).astype(np.uint32 if line < 4e9 else np.int64))
             notes.extend(_SWALLOWED.format(source.name, line + at) for at in scan.swallowed)
@@ -279,8 +282,9 @@ def read_pgn(source: Input, fingerprints: bool = False) -> Sheet:
         yield from [batch] if batch else []
 
     columns = stack_batches(parallel_map(_columns, batches(), ahead=2))
+    closing, denied = columns.pop("closing_result"), columns.pop("denied_mate", None)
     sheet = Sheet(source.name, "pgn", columns, np.concatenate(lines), notes=notes[:_NAMED_LINES])
     if "end_clock" in columns:  # the only time of day in Chess.com's downloads
         columns["clock"] = choose(sheet["clock"].matches("."), sheet["clock"], sheet["end_clock"])
-    _settle_results(sheet)
-    return sheet
+    _settle_results(sheet, closing, denied)
+    return [sheet]

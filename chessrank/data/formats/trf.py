@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .files import Input, text_lines
+from .request import Request
+from .streams import Input, text_lines
 from ..tables.player_rows import Entrant, Entry, chart_sheet, disagreements
 from ..values.dates import DAY, ONE_DAY, as_timestamps, read_day, read_times
 from ..values.names import tidy
@@ -172,7 +173,7 @@ def _read_lines(source: Input) -> tuple[dict[str, tuple[int, str]], dict[int, En
     return about, _with_byes(entrants)
 
 # %% ../../../nbs/api/data/formats/trf.ipynb #701cbb6c
-def read_trf(source: Input, date_order: str | None = None) -> Sheet:
+def read_trf(source: Input, request: Request) -> list[Sheet]:
     """The games in a tournament report."""
     about, entrants = _read_lines(source)
     event, in_words, line_132, encoded = (
@@ -181,12 +182,12 @@ def read_trf(source: Input, date_order: str | None = None) -> Sheet:
     sheet = chart_sheet(source.name, "trf", entrants, event)
     sheet.notes += _check(source, entrants)
     rounds = max(map(int, sheet["round"].texts), default=1)
-    dates, precision = _dates(rounds, line_132, *_span(source, about, date_order))
+    dates, precision = _dates(rounds, line_132, *_span(source, about, request.date_order))
     sheet.columns["date"] = sheet["round"].recode(lambda number: dates[int(number) - 1])
     shared = {"event": event, "date_precision": precision, "time_control": encoded or in_words}
     shared["control_unit"] = "seconds" if encoded else ""
     sheet.columns |= {role: constant(text, len(sheet)) for role, text in shared.items()}
-    return sheet
+    return [sheet]
 
 # %% ../../../nbs/api/data/formats/trf.ipynb #2c7a7e39
 def trf_entrants(source: Input) -> tuple[list[Entrant], int | None]:

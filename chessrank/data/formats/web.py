@@ -17,9 +17,10 @@ from typing import cast
 import pandas as pd
 from lxml import html
 
-from .files import Input, text_blocks
 from .grids import Table, read_tables
 from .listings import aligned_cells
+from .request import Request
+from .streams import Input, text_blocks
 from ..values.names import tidy
 from ..values.records import NotGames, Sheet, constant
 from ...runtime.errors import InputError
@@ -146,8 +147,9 @@ def _html(source: Input) -> bytes:
     return _html(replace(source, opener=lambda _: io.BytesIO(b"<!---->" + page)))
 
 
-def read_page(source: Input, chosen: dict[str, str], results: bool = True) -> list[Sheet]:
+def read_page(source: Input, request: Request) -> list[Sheet]:
     """The games in the tables of a web page."""
+    chosen, results = request.columns, request.results
     parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
     text = re.sub(rb"(?i)</(body|html)>", b"", _html(source))  # browsers read on past these
     _spell_out_styles(page := html.document_fromstring(b"<br>" + text, parser))
