@@ -12,9 +12,9 @@ import pandas as pd
 
 from .fitting import engine_families, model_name
 from .inputs import Inputs, open_inputs, saved_path, typed_names
-from ..data.options import SPEEDS
 from ..data.sources import Source
 from ..evaluation.model import Model
+from ..reporting.lists.columns import round_for_files
 from ..reporting.lists.rating_list import ListOptions, rating_list
 from ..runtime.errors import InputError
 

@@ -130,9 +130,10 @@ def rating_list(
         *basis.speed_notes(model),
         *basis.pair_notes(model),
         basis.scale_note(model, options.anchors, options.average),
-        *basis.rank_notes(table, verdict),
+        basis.rank_note(table, verdict),
         *basis.bound_notes(table),
         *basis.group_notes(table),
+        *basis.weak_tie_notes(table),
         *official_notes,
         *([] if families is not None else basis.name_notes(table, pool)),
     ]
