@@ -5,7 +5,9 @@
 # %% auto #0
 __all__ = ['open_list', 'listed']
 
-# %% ../../nbs/api/commands/listing.ipynb #c92f2e26
+# %% ../../nbs/api/commands/listing.ipynb #da4eb0c3
+from collections.abc import Mapping
+from dataclasses import fields
 from typing import Any
 
 import pandas as pd
@@ -15,39 +17,63 @@ from .inputs import Inputs, open_inputs, saved_path, typed_names
 from ..data.sources import Source
 from ..evaluation.model import Model
 from ..reporting.lists.columns import round_for_files
-from ..reporting.lists.rating_list import ListOptions, rating_list
+from ..reporting.lists.options import ListOptions
+from ..reporting.lists.rating_list import rating_list
 from ..runtime.errors import InputError
+from ..runtime.notes import word_notes
 
-# %% ../../nbs/api/commands/listing.ipynb #111b7497
+# %% ../../nbs/api/commands/listing.ipynb #04a5d291
+def _check_as_of(games: Source | Model, options: Mapping[str, Any]) -> None:
+    """Refuse an `as_of` that cannot take effect."""
+    if options.get("until") is not None:
+        raise InputError("Give as-of or until, not both: they mean the same.")
+    if isinstance(games, Model) or saved_path(games):
+        raise InputError("This fit has seen later games. As-of needs the games themselves.")
+
+
+def _as_spelled_in_games(anchors: Mapping[str, float], inputs: Inputs) -> dict[str, float]:
+    """The anchors, under the names that the games give them."""
+    names = typed_names(inputs, list(anchors))
+    if len(set(names)) < len(names):
+        raise InputError("Two of the anchors name the same player.")
+    return dict(zip(names, anchors.values(), strict=True))
+
+
 def open_list(
-    games: Source | Model, as_of: Any, options: dict[str, Any], kept: bool = False
+    games: Source | Model, as_of: Any, options: Mapping[str, Any], kept: bool = False
 ) -> tuple[Inputs, ListOptions]:
-    """The inputs, and the options that belong to their list."""
-    listing = {name: options.pop(name) for name in [*options] if hasattr(ListOptions, name)}
-    if as_of is not None:
-        if options.get("until") is not None:
-            raise InputError("Give as-of or until, not both: they mean the same.")
-        if isinstance(games, Model) or saved_path(games):
-            raise InputError("This fit has seen later games. As-of needs the games themselves.")
-        options["until"] = as_of
-    if listing.get("latest") and not options.get("families"):
-        options["families"] = True
-    inputs = open_inputs(games, kept=kept, **options)
-    if anchors := listing.get("anchors"):
-        listing["anchors"] = dict(
-            zip(typed_names(inputs, list(anchors)), anchors.values(), strict=True)
-        )
-        if len(listing["anchors"]) < len(anchors):
-            raise InputError("Two of the anchors name the same player.")
-    return inputs, ListOptions(**listing)
+    """Open a command's inputs, and pick out the options that belong to its list.
 
-# %% ../../nbs/api/commands/listing.ipynb #b183d57b
-def listed(model: Model, inputs: Inputs, listing: ListOptions) -> pd.DataFrame:
-    """The list that `rate` gives for a fitted model."""
-    points = ["rating", "deviation", "low", "high", "opponents", "performance", "official_gap"]
-    speeds = [speed + part for speed in SPEEDS for part in ("", "_deviation")]
-    digits = dict.fromkeys([*points, "peak", *speeds], 2)
+    Args:
+        games: Games, a saved fit or a fitted model.
+        as_of: The last date or period to read, or `None` for all.
+        options: The command's options for the list, for fitting and for reading, by name.
+        kept: Whether the fit will outlive the command, so that games may be added to it.
+    """
+    list_names = {field.name for field in fields(ListOptions)}
+    for_list = {name: value for name, value in options.items() if name in list_names}
+    for_inputs = {name: value for name, value in options.items() if name not in list_names}
+    if as_of is not None:
+        _check_as_of(games, options)
+        for_inputs["until"] = as_of
+    if for_list.get("latest") and not for_inputs.get("families"):
+        for_inputs["families"] = True
+    inputs = open_inputs(games, kept=kept, **for_inputs)
+    if for_list.get("anchors"):
+        for_list["anchors"] = _as_spelled_in_games(for_list["anchors"], inputs)
+    return inputs, ListOptions(**for_list)
+
+# %% ../../nbs/api/commands/listing.ipynb #713be222
+def listed(model: Model, inputs: Inputs, listing: ListOptions, advice: bool = True) -> pd.DataFrame:
+    """The rating list that `rate` gives.
+
+    Args:
+        model: The fitted model.
+        inputs: What the model was fitted to.
+        listing: How the list is scaled, and who is ranked.
+        advice: Whether the notes name commands and options. A published report leaves them out.
+    """
     families = engine_families(model, inputs.table, inputs.fitting.families)
-    table = rating_list(model, listing, families).round(digits | {"p_above_next": 4})
-    table.attrs["notes"] += [*inputs.notes, f"Model: {model_name(model)}."]
+    table = round_for_files(rating_list(model, listing, families, advice))
+    table.attrs["notes"] += word_notes([*inputs.notes, f"Model: {model_name(model)}."], advice)
     return table

@@ -145,7 +145,13 @@ def check_table_target(path: str | Path, inputs: Iterable[str | Path] = ()) -> N
 
 
 def write_table(table: pd.DataFrame, path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
-    """Write `table` atomically, in the format of the file's extension."""
+    """Write a table to a file, whole or not at all.
+
+    Args:
+        table: Any command's table. A workbook also gets its `attrs["notes"]`, on a sheet.
+        path: The file, whose name ends in `.csv`, `.tsv`, `.json`, `.xlsx` or `.parquet`.
+        inputs: Files that must not be replaced.
+    """
     check_table_target(path, inputs)
     with atomic_output(path) as draft:
         WRITERS[Path(path).suffix.lower()](table, draft)

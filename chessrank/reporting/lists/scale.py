@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SMALL_POOL', 'Scale', 'set_scale']
 
-# %% ../../../nbs/api/reporting/lists/scale.ipynb #03daed2e
+# %% ../../../nbs/api/reporting/lists/scale.ipynb #aae55d22
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -14,85 +14,127 @@ import pandas as pd
 
 from ...data.options import SPEEDS
 from ...evaluation.model import Model
+from .columns import RATING, list_columns
 from ...runtime.arrays import Floats, Ints
 from ...runtime.errors import InputError, unknown_name
 
-# %% ../../../nbs/api/reporting/lists/scale.ipynb #c70e1900
-SMALL_POOL = 500
-
-
+# %% ../../../nbs/api/reporting/lists/scale.ipynb #cd63bf7e
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """Ratings on their final scale. `table` is in the order of the model's pool."""
+    """A model's ratings on their final scale.
+
+    Attributes:
+        model: The fitted model.
+        table: Its ratings and deviations on this scale, in the order of its pool.
+        cross_covariance: G, with a row for each player. After a plain shift it has no columns.
+        bordered_inverse: The inverse of M.
+        model_covariance: The covariance of all the model's own ratings, if that was needed.
+    """
 
     model: Model
     table: pd.DataFrame
-    gain: Floats  # G
-    weights: Floats  # the inverse of M
-    whole: Floats | None = None  # the model's whole covariance, where it was needed
+    cross_covariance: Floats
+    bordered_inverse: Floats
+    model_covariance: Floats | None = None
 
     def covariance(self, rows: Ints) -> Floats:
-        """The covariance of these players' ratings."""
-        if self.whole is None:
-            own = self.model.covariance(list(self.model.pool_.players[rows]))
+        """The covariance, on this scale, of the ratings in some `rows` of the table."""
+        if self.model_covariance is None:
+            before = self.model.covariance(list(self.model.pool_.players[rows]))
         else:
-            own = self.whole[np.ix_(rows, rows)]
-        return own - self.gain[rows] @ self.weights @ self.gain[rows].T
+            before = self.model_covariance[np.ix_(rows, rows)]
+        cross = self.cross_covariance[rows]
+        return before - cross @ self.bordered_inverse @ cross.T
 
-# %% ../../../nbs/api/reporting/lists/scale.ipynb #067ad3a5
+# %% ../../../nbs/api/reporting/lists/scale.ipynb #8f0f6738
 def _shifted(table: pd.DataFrame, shift: float | Floats) -> pd.DataFrame:
-    ratings = table.columns.intersection(["rating", "peak", *SPEEDS])
-    return table.assign(**{name: table[name] + shift for name in ratings})
+    """The table with `shift` added to every column of ratings."""
+    ratings = [name for name, column in list_columns().items() if column.unit == RATING]
+    return table.assign(**{name: table[name] + shift for name in ratings if name in table})
 
 
 def _with_deviation(table: pd.DataFrame, deviation: pd.Series | Floats) -> pd.DataFrame:
-    """The table with new deviations. The variance at every speed changes by as much."""
+    """The table with new deviations, and the same change of variance at every speed."""
     change = deviation**2 - table["deviation"] ** 2
-    speeds = table.columns.intersection([f"{speed}_deviation" for speed in SPEEDS])
-    others = {name: (table[name] ** 2 + change).clip(lower=0) ** 0.5 for name in speeds}
-    return table.assign(deviation=deviation, **others)
+    names = table.columns.intersection([f"{speed}_deviation" for speed in SPEEDS])
+    by_speed = {name: (table[name] ** 2 + change).clip(lower=0) ** 0.5 for name in names}
+    return table.assign(deviation=deviation, **by_speed)
+
+# %% ../../../nbs/api/reporting/lists/scale.ipynb #8de3fdf2
+_JITTER = 1e-9  # squared rating points, so that M has an inverse even if the anchors have no error
 
 
 def _conditioned(
-    table: pd.DataFrame, rule: Floats, target: Floats, columns: Floats
+    table: pd.DataFrame, constraint: Floats, target: Floats, covariance: Floats
 ) -> tuple[pd.DataFrame, Floats, Floats]:
-    """Condition on `rule @ rating == target`, where `columns` is the covariance with each row."""
+    """Condition Gaussian ratings, with a free common shift, on `constraint @ rating == target`.
+
+    Args:
+        table: The `rating` and `deviation` of n players. It is not changed.
+        constraint: A, of shape (k, n).
+        target: b, of shape (k,).
+        covariance: The ratings' covariance times the transpose of A, of shape (n, k).
+
+    Returns:
+        The conditioned table, G, and the inverse of M.
+    """
     ones = np.ones((len(target), 1))
-    bordered = np.block([[rule @ columns + 1e-9 * np.eye(len(target)), ones], [ones.T, 0]])
-    gain, weights = np.column_stack([columns, np.ones(len(table))]), np.linalg.inv(bordered)
-    shift = gain @ weights[:, :-1] @ (target - rule @ table["rating"].to_numpy())
-    variance = table["deviation"] ** 2 - ((gain @ weights) * gain).sum(axis=1)
-    variance = variance.clip(lower=0).mask((rule == 1).any(axis=0), 0)
-    if "link_deviation" in table:
-        table = table.assign(link_deviation=table["link_deviation"].clip(upper=variance**0.5))
-    return _with_deviation(_shifted(table, shift), variance**0.5), gain, weights
+    constrained_covariance = constraint @ covariance + _JITTER * np.eye(len(target))
+    bordered_inverse = np.linalg.inv(np.block([[constrained_covariance, ones], [ones.T, 0]]))
+    cross = np.column_stack([covariance, np.ones(len(table))])
+    gain = cross @ bordered_inverse
+
+    shift = gain[:, :-1] @ (target - constraint @ table["rating"].to_numpy())
+    variance = table["deviation"] ** 2 - (gain * cross).sum(axis=1)
+    is_anchor = (constraint == 1).any(axis=0)
+    deviation = variance.clip(lower=0).mask(is_anchor, 0) ** 0.5
+    if "link_deviation" in table:  # a part of the deviation, so never more than the whole
+        table = table.assign(link_deviation=table["link_deviation"].clip(upper=deviation))
+    return _with_deviation(_shifted(table, shift), deviation), cross, bordered_inverse
 
 
-def _anchor_rule(players: pd.Index, anchors: Mapping[str, float]) -> Floats:
+def _anchor_constraint(players: pd.Index, anchors: Mapping[str, float]) -> Floats:
+    """The matrix A that picks out each anchor's rating."""
     rows = players.get_indexer(list(anchors))
     if rows.min() < 0:
         raise unknown_name("anchor", list(anchors)[rows.argmin()], players)
-    return 1.0 * (rows[:, None] == np.arange(len(players)))
+    return (rows[:, None] == np.arange(len(players))).astype(float)
 
-# %% ../../../nbs/api/reporting/lists/scale.ipynb #93b9084b
+# %% ../../../nbs/api/reporting/lists/scale.ipynb #6ce0e199
+SMALL_POOL = 500  # players
+
+
 def set_scale(
     model: Model, anchors: Mapping[str, float] | None = None, average: float | None = None
 ) -> Scale:
-    """The model's ratings, with `anchors` fixed at their values or with this `average`."""
-    players, n = model.pool_.players, len(model.pool_.players)
+    """A model's ratings on the scale that the user asks for, or by default on its own.
+
+    Args:
+        model: The fitted model.
+        anchors: Ratings to fix, by player.
+        average: The average of all players' ratings. It cannot be given with `anchors`.
+    """
     table = model.ratings_by_number()
+    players = model.pool_.players
     target = np.array(list(anchors.values()) if anchors else [average or 0], dtype=float)
     if anchors and average is not None:
         raise InputError("Anchors and an average both fix the scale. Give one or the other.")
     if not np.isfinite(target).all() or len(target) > SMALL_POOL:
         raise InputError(f"The scale is fixed by 1 to {SMALL_POOL} finite ratings.")
-    if not anchors and (average is None or n > SMALL_POOL):
-        table = _shifted(table, 0 if average is None else average - table["rating"].mean())
-        return Scale(model, table, np.empty((n, 0)), np.empty((0, 0)))
-    rule = _anchor_rule(players, anchors) if anchors else np.full((1, n), 1 / n)
-    if n > SMALL_POOL:
-        whole, columns = None, model.covariance(list(players), list(anchors or ()))
+
+    is_large = len(players) > SMALL_POOL
+    if anchors:
+        constraint = _anchor_constraint(players, anchors)
+    elif average is None or is_large:
+        shift = 0 if average is None else average - table["rating"].mean()
+        return Scale(model, _shifted(table, shift), np.empty((len(players), 0)), np.empty((0, 0)))
     else:
-        whole = model.covariance(list(players))
-        table, columns = _with_deviation(table, np.sqrt(np.diag(whole))), whole @ rule.T
-    return Scale(model, *_conditioned(table, rule, target, columns), whole)
+        constraint = np.full((1, len(players)), 1 / len(players))
+
+    if anchors and is_large:
+        with_anchors = model.covariance(list(players), list(anchors))
+        return Scale(model, *_conditioned(table, constraint, target, with_anchors))
+    covariance = model.covariance(list(players))
+    table = _with_deviation(table, np.sqrt(np.diag(covariance)))
+    conditioned = _conditioned(table, constraint, target, covariance @ constraint.T)
+    return Scale(model, *conditioned, model_covariance=covariance)
