@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Term', 'LinkTable', 'Prior', 'Factor', 'Block', 'Links', 'Normal', 'CareerSteps', 'Steps', 'StepMeans', 'OffsetPrior',
-           'Operator', 'build_prior']
+           'Operator', 'variance_of', 'build_prior']
 
 # %% ../../../../nbs/api/models/dynamic/inference/prior.ipynb #88fbf966
 from abc import ABC, abstractmethod
@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ....evaluation.model import ELO_PER_LOGIT
 from .resources import Reals, compact_positions, double
 from .smoother import Tree
 from .timeline import Timeline
@@ -421,6 +422,11 @@ class Operator(ABC):
     def add_to(self, prior: Prior) -> None:
         """Append the operator to those of `prior`."""
         prior.operators.append(self)
+
+# %% ../../../../nbs/api/models/dynamic/inference/prior.ipynb #e874175a
+def variance_of(points: float) -> float:
+    """A standard deviation of so many Elo `points`, as a variance in log odds."""
+    return (points / ELO_PER_LOGIT) ** 2
 
 # %% ../../../../nbs/api/models/dynamic/inference/prior.ipynb #d1019caf
 Term = Callable[..., Iterable[Factor]]
