@@ -21,6 +21,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from ..packing import narrowed
 from ..provenance import Provenance
+from ..schema import LABEL_COLUMNS, SIDE_SUFFIXES
 from ...runtime.arrays import Floats, Ints, Mask
 from ...runtime.errors import InputError
 
@@ -332,6 +333,7 @@ def choose(mask: Mask, chosen: Column, otherwise: Column) -> Column:
 # %% ../../../nbs/api/data/values/records.ipynb #19132804
 _SIDES = ["white", "black", "player", "opponent", "winner", "loser"]
 _ROLES_OF_A_SIDE = {
+    **dict.fromkeys(SIDE_SUFFIXES, "value in the games table"),
     "": "name",
     "_first": "first name",
     "_last": "surname",
@@ -343,6 +345,7 @@ _ROLES_OF_A_SIDE = {
     "_type": "kind: human or program",
 }
 SHEET_ROLES = {
+    **dict.fromkeys(LABEL_COLUMNS, "the games table's column of this name"),
     **{
         side + suffix: f"the {meaning}, for the side called {side}"
         for side in _SIDES
