@@ -14,12 +14,12 @@ import numpy as np
 import pandas as pd
 from contests import CONTESTS
 
+from chessrank.data.schema import SCHEDULE
 from chessrank.evaluation.metrics import deviances
-from chessrank.evaluation.protocol import SCHEDULE
 from chessrank.evaluation.splits import Fold, walk_forward
 from chessrank.models.dynamic.forecast.regression import prior_scale
 from chessrank.models.dynamic.forecast.second_stage import fit_second_stage
-from chessrank.models.dynamic.forecast.terms import Terms
+from chessrank.models.dynamic.forecast.terms import TERMS, Terms, evaluate_terms
 from chessrank.models.dynamic.forecast.walk import training_games
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.runtime.atomic import atomic_output
@@ -30,11 +30,14 @@ VALIDATION = {  # the number of windows, and the kinds of evidence
     "lichess-broadcast": (4, ["results", "official", "pairings"]),
     "tcec": (6, ["results", "official"]),
 }
-NEEDED = {("strength", "strength"), ("white", "constant"), ("draw", "level")}  # others use them
+# The forecast is made of the first, and the terms of closeness read the other two.
+NEEDED = {("strength", "strength"), ("white", "coloured"), ("draw", "level")}
 
 
 def without(terms: Terms, part: str, name: str) -> Terms:
-    return terms._replace(**{part: getattr(terms, part) | {name: 0 * getattr(terms, part)[name]}})
+    """The terms, with one of them zero in every game."""
+    values = getattr(terms, part)
+    return terms._replace(**{part: values | {name: np.zeros_like(values[name])}})
 
 
 def worth(fold: Fold, evidence: str) -> pd.Series:
@@ -44,19 +47,23 @@ def worth(fold: Fold, evidence: str) -> pd.Series:
     pairings = test.filter(SCHEDULE) if evidence == "pairings" else None
     forecaster = ChessRank().fit(train, pairings).fits_.forecaster
     known, scores = training_games(forecaster.plan, forecaster.progress.folds)
-    asked, score = forecaster.terms(test, {}), test["score"].to_numpy()
-    scale, rises = prior_scale(len(forecaster.plan.pool.players)), {}
+    asked = evaluate_terms(forecaster.pairing(test, predecessors={}))
+    score = test["score"].to_numpy()
+    scale = prior_scale(len(forecaster.plan.pool.players))
 
-    def losses(known: Terms, asked: Terms) -> np.ndarray:
+    def losses(known: Terms, asked: Terms) -> pd.Series:
         chances = fit_second_stage(known, scores, scale, forecaster.second_stage).chances(asked)
         observed = chances[np.arange(len(score)), (2 - 2 * score).astype(int)]
-        return np.array([deviances(chances @ [1, 0.5, 0], score).sum(), -np.log(observed).sum()])
+        deviance = deviances(chances @ [1, 0.5, 0], score).sum()
+        return pd.Series({"deviance": deviance, "log_loss": -np.log(observed).sum()})
 
     whole = losses(known, asked)
-    for part, terms in known._asdict().items():
-        for name in (name for name in terms if (part, name) not in NEEDED):
+    rises = {}
+    for part, name in TERMS:
+        in_use = name in known._asdict().get(part, {})  # closeness has no values of its own
+        if in_use and (part, name) not in NEEDED:
             rise = losses(without(known, part, name), without(asked, part, name)) - whole
-            rises[part, name] = rise[int(part == "draw")]
+            rises[part, name] = rise["log_loss" if part == "draw" else "deviance"]
     return pd.Series(rises)
 
 
@@ -69,7 +76,7 @@ def main() -> None:
         for evidence in kinds:
             total = sum(worth(fold, evidence) for fold in folds)
             columns[f"{contest} {evidence}"] = 1e4 * total / sum(len(f.test) for f in folds)
-    table = pd.DataFrame(columns).rename_axis(["part", "term"]).round(1)
+    table = pd.DataFrame(columns).rename_axis(["part", "term"]).sort_index().round(1)
     print(table.to_string())
     with atomic_output(Path(__file__).parent / "results" / "ablation.csv") as draft:
         table.to_csv(draft)

@@ -14,8 +14,8 @@ from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.model import ELO_PER_LOGIT
 from chessrank.evaluation.protocol import evaluate
 from chessrank.models.classical.glicko import DRIFT, VARIANCE, new_variances
-from chessrank.models.classical.glicko2 import new_drift, run_glicko2
-from chessrank.models.classical.online import RATING, make_periods, new_sheet
+from chessrank.models.classical.glicko2 import new_squared_volatility, run_glicko2
+from chessrank.models.classical.online import RATING, make_periods, new_state
 from chessrank.models.classical.tuned import REPORT_PROTOCOL
 from chessrank.models.registry import make_model
 from chessrank.network.graph import giant_component
@@ -117,10 +117,10 @@ def test_glicko2_is_the_published_rule(games):
 
 def test_glicko2_after_a_newcomers_upset():
     games = pd.DataFrame({"time": [1], "white": "A", "black": "B", "score": 1})
-    sheet, variances = new_sheet(2), new_variances(2, (350 / ELO_PER_LOGIT) ** 2, 0.06**2)
-    sheet[1, RATING], variances[1, VARIANCE] = 500 / ELO_PER_LOGIT, (70 / ELO_PER_LOGIT) ** 2
-    run_glicko2(make_periods(make_pool(games)), sheet, variances, 0.5, 0.0)
-    assert 1500 + sheet[0, RATING] * ELO_PER_LOGIT == pytest.approx(2038.21769, abs=1e-3)
+    state, variances = new_state(2), new_variances(2, (350 / ELO_PER_LOGIT) ** 2, 0.06**2)
+    state[1, RATING], variances[1, VARIANCE] = 500 / ELO_PER_LOGIT, (70 / ELO_PER_LOGIT) ** 2
+    run_glicko2(make_periods(make_pool(games)), state, variances, 0.5, 0.0)
+    assert 1500 + state[0, RATING] * ELO_PER_LOGIT == pytest.approx(2038.21769, abs=1e-3)
     assert variances[0, VARIANCE] ** 0.5 * ELO_PER_LOGIT == pytest.approx(318.66179, abs=1e-3)
     assert variances[0, DRIFT] ** 0.5 == pytest.approx(0.06000728, abs=1e-8)
 
@@ -128,7 +128,7 @@ def test_glicko2_after_a_newcomers_upset():
 def test_volatility_stays_finite_whatever_the_results():
     rng = np.random.default_rng(0)
     for drift, variance, surprise, information in 10 ** rng.uniform(-8, [0, 1, 5, 5], (2000, 4)):
-        assert 0 < new_drift(drift, variance, surprise, information, 1.0, 2.0) <= 1
+        assert 0 < new_squared_volatility(drift, variance, surprise, information, 1.0, 2.0) <= 1
 
 
 def test_bradley_terry_is_a_ridge_logistic_regression(games):

@@ -16,6 +16,7 @@ from chessrank.evaluation.protocol import evaluate, forecast_games
 from chessrank.evaluation.splits import walk_forward
 from chessrank.models.classical.elo import Elo
 from chessrank.models.dynamic.forecast import forecaster
+from chessrank.models.dynamic.inference import resources
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.network.graph import giant_component
 from chessrank.reporting.lists.predictions import predictions
@@ -180,7 +181,8 @@ def test_an_update_is_a_refit(world, rated, added):
 def test_threads_do_not_change_the_answer(monkeypatch):
     games, lists = simulate(21_000, months=12).games, []
     for threads in (1, 3):
-        monkeypatch.setattr(parallel, "thread_count", lambda threads=threads: threads)
+        for module in (parallel, resources):
+            monkeypatch.setattr(module, "thread_count", lambda threads=threads: threads)
         model = ChessRank().fit(games)
         lists.append(model.ratings().join(model.predict(games[:1000])))
         monkeypatch.undo()
@@ -227,5 +229,5 @@ def test_a_backtest_by_updates_ends_where_refits_would():
 def test_forecasts_do_not_depend_on_the_size_of_a_batch(monkeypatch):
     model = ChessRank().fit(games := simulate(300).games)
     whole = model.predict(games)
-    monkeypatch.setattr(forecaster, "_AT_ONCE", 70)
+    monkeypatch.setattr(forecaster, "BATCH", 70)
     pd.testing.assert_frame_equal(model.predict(games), whole)

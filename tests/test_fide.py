@@ -7,7 +7,7 @@ from scipy.stats import norm
 
 from chessrank.models.classical.fide import (
     GAP_FOR_SCORE,
-    LARGEST_GAPS,
+    LARGEST_DIFFERENCES,
     expected_hundredths,
     first_rating,
     k_factor,
@@ -33,7 +33,7 @@ def listed(rows, **settings):
 
 def test_fide_table_follows_the_normal_curve():
     gaps = norm.ppf(0.505 + np.arange(50) / 100) * 2000 / 7
-    np.testing.assert_allclose(LARGEST_GAPS, gaps, atol=2.5)
+    np.testing.assert_allclose(LARGEST_DIFFERENCES, gaps, atol=2.5)
     rating, opponent = np.array([[2000, 2000, 2649, 2650, 2100], [1997, 1996, 2100, 2100, 2650]])
     assert list(expected_hundredths(rating, opponent)) == [50, 51, 92, 97, 8]
 

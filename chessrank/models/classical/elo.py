@@ -18,10 +18,11 @@ from chessrank.models.classical.online import (
     LIMIT,
     RATING,
     Periods,
+    forecast_period,
     make_periods,
-    new_sheet,
-    record,
-    spend,
+    move_ratings,
+    new_state,
+    seats_of,
     sum_period,
 )
 from .tuned import Hyperprior, Rated, Rater, TunedModel, Values
@@ -29,28 +30,42 @@ from ...runtime.arrays import Floats
 from ...runtime.kernels import kernel
 
 # %% ../../../nbs/api/models/classical/elo.ipynb #cbc8fb03
-def elo_curve(gap: Floats | float) -> Floats:
-    """The expected score of a player who is `gap` points ahead."""
-    return 1 / (1 + 10 ** (-np.asarray(gap) / 400))
+def elo_curve(lead: Floats | float) -> Floats:
+    """The expected score of a player who has a `lead` of so many points."""
+    return 1 / (1 + 10 ** (-np.asarray(lead) / 400))
 
 # %% ../../../nbs/api/models/classical/elo.ipynb #0029b16b
 @kernel()
-def run_elo(periods: Periods, sheet: Floats, gain: float, advantage: float) -> Floats:
-    """Rate every period into `sheet`, and return the expected scores before each game."""
-    played = np.empty(len(periods.score))
-    for t in range(len(periods.month)):
-        for seat in range(periods.first_seat[t], periods.first_seat[t + 1]):
-            sheet[periods.player[seat], GAIN] = gain
-            sheet[periods.player[seat], LIMIT] = 2 / periods.games[seat]
-        record(periods, t, sheet, advantage, played)
-        sum_period(periods, t, sheet, advantage)
-        spend(periods, t, sheet, advantage)
-    return played
+def run_elo(periods: Periods, state: Floats, gain: float, advantage: float) -> Floats:
+    """Rate every period by Elo's rule, rating += K * (score - expected score).
+
+    Args:
+        periods: The games.
+        state: The working values, as from `new_state`. It ends with the final ratings.
+        gain: K, in log odds.
+        advantage: White's advantage, in log odds.
+
+    Returns:
+        White's expected score before each game.
+    """
+    forecasts = np.empty(len(periods.score))
+    for period in range(len(periods.month)):
+        for seat in seats_of(periods, period):
+            state[periods.player[seat], GAIN] = gain
+            state[periods.player[seat], LIMIT] = 2 / periods.games[seat]
+        forecast_period(periods, period, state, advantage, forecasts)
+        sum_period(periods, period, state, advantage)
+        move_ratings(periods, period, state, advantage)
+    return forecasts
 
 # %% ../../../nbs/api/models/classical/elo.ipynb #0acad7a5
 @dataclass(eq=False, kw_only=True)
 class Elo(TunedModel):
-    """Elo's rule with one K for everybody. A setting left at None is tuned."""
+    """Elo's rule with one K for everybody. A setting left at None is tuned.
+
+    Attributes:
+        k: The rating points that one point of surprise is worth.
+    """
 
     k: float | None = None
 
@@ -60,9 +75,9 @@ class Elo(TunedModel):
         periods = make_periods(pool)
 
         def rate(settings: Values) -> Rated:
-            sheet = new_sheet(len(pool.players))
+            state = new_state(len(pool.players))
             advantage = settings["white_advantage"] / ELO_PER_LOGIT
-            played = run_elo(periods, sheet, settings["k"] / ELO_PER_LOGIT, advantage)
-            return Rated(sheet[:, RATING].copy(), advantage, played)
+            forecasts = run_elo(periods, state, settings["k"] / ELO_PER_LOGIT, advantage)
+            return Rated(state[:, RATING].copy(), advantage, forecasts)
 
         return rate

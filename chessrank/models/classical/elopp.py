@@ -23,7 +23,7 @@ from chessrank.models.classical.tuned import (
     Values,
     fitted_at_once,
 )
-from ...runtime.arrays import Floats, Ints
+from ...runtime.arrays import Floats, Ints, Mask
 from ...runtime.kernels import kernel
 
 # %% ../../../nbs/api/models/classical/elopp.ipynb #2cdda6ff
@@ -31,65 +31,95 @@ STEP_SIZES = (6 / (np.arange(50) + 6)) ** 0.602  # one for each pass, from the p
 
 
 class WeightedGames(NamedTuple):
-    """A pool's games, with their recency weights."""
+    """A pool's games, with their recency weights.
+
+    Attributes:
+        white: White's number in each game.
+        black: Black's number.
+        score: White's score.
+        coloured: Whether the colours are known.
+        weight: The recency weight, w.
+    """
 
     white: Ints
     black: Ints
     score: Floats
-    coloured: np.ndarray
+    coloured: Mask
     weight: Floats
 
 # %% ../../../nbs/api/models/classical/elopp.ipynb #e2938966
 @kernel()
 def _opponents_mean(games: WeightedGames, rating: Floats) -> Floats:
+    """The paper's neighbourhood average: each player's weighted mean of opponents' ratings."""
     total, weight = np.zeros(len(rating)), np.zeros(len(rating))
     for game in range(len(games.score)):
-        white, black, w = games.white[game], games.black[game], games.weight[game]
+        white, black = games.white[game], games.black[game]
         for player, opponent in ((white, black), (black, white)):
-            total[player] += w * rating[opponent]
-            weight[player] += w
+            total[player] += games.weight[game] * rating[opponent]
+            weight[player] += games.weight[game]
     for player in range(len(rating)):
         total[player] /= max(weight[player], 1e-300)
     return total
 
 
 @kernel(inline="always")
-def _slope(games: WeightedGames, game: int, rating: Floats, advantage: float) -> float:
+def _game_gradient(games: WeightedGames, game: int, rating: Floats, advantage: float) -> float:
     """Half the gradient of one game's loss, for White's rating."""
     white, black = games.white[game], games.black[game]
-    p = 1 / (1 + exp(rating[black] - rating[white] - advantage * games.coloured[game]))
-    return games.weight[game] * (p - games.score[game]) * p * (1 - p)
+    expected = 1 / (1 + exp(rating[black] - rating[white] - advantage * games.coloured[game]))
+    return games.weight[game] * (expected - games.score[game]) * expected * (1 - expected)
 
 # %% ../../../nbs/api/models/classical/elopp.ipynb #39b84517
-BLOCKS = 2048
-MANY_GAMES = 500
+BLOCKS = 2048  # that the games are cut into; a round figure
+MANY_GAMES = 500  # of one player; a round figure
 
 
 @kernel()
 def _descend(
-    games: WeightedGames, blocks: Ints, rating: Floats, step: Floats, pull: Floats, advantage: float
+    games: WeightedGames,
+    blocks: Ints,
+    rating: Floats,
+    step: Floats,
+    shrinkage: Floats,
+    advantage: float,
 ) -> None:
-    """One pass, in which each player has a `step` size and a `pull` toward their opponents."""
-    anchor, n = _opponents_mean(games, rating), len(games.score)
+    """One pass of the paper's stochastic gradient descent. Updates `rating` in place.
+
+    `blocks` is the order of the blocks. Each player has a `step` size, and a `shrinkage`: the share
+    of the way to their opponents' mean that each game moves them.
+    """
+    opponents = _opponents_mean(games, rating)
+    count = len(games.score)
     for block in blocks:
-        for game in range(block * n // len(blocks), (block + 1) * n // len(blocks)):
+        for game in range(block * count // len(blocks), (block + 1) * count // len(blocks)):
             white, black = games.white[game], games.black[game]
-            slope = _slope(games, game, rating, advantage)
-            for i, sign in ((white, 1.0), (black, -1.0)):
-                rating[i] += pull[i] * (anchor[i] - rating[i]) - step[i] * sign * slope
+            by_white = _game_gradient(games, game, rating, advantage)
+            for player, sign in ((white, 1.0), (black, -1.0)):
+                toward_opponents = shrinkage[player] * (opponents[player] - rating[player])
+                rating[player] += toward_opponents - step[player] * sign * by_white
 
-
+# %% ../../../nbs/api/models/classical/elopp.ipynb #2b019086
 def shuffled_descent(
     games: WeightedGames, played: Floats, regularisation: float, advantage: float, seed: int
 ) -> Floats:
-    """Ratings in log odds of players with so many games `played`, and zero for a newcomer."""
+    """The published solver's ratings in log odds, followed by zero for a newcomer.
+
+    Args:
+        games: The games.
+        played: Each player's number of games, and at least 1.
+        regularisation: The paper's lambda.
+        advantage: White's advantage, in log odds.
+        seed: Seeds the shuffles.
+    """
     rng = np.random.default_rng(seed)
-    order, rating = rng.permutation(len(games.score)), np.zeros(len(played) + 1)
+    order = rng.permutation(len(games.score))
     games = WeightedGames._make(column[order] for column in games)
+    rating = np.zeros(len(played) + 1)
     for size in STEP_SIZES:
         step = size * np.minimum(MANY_GAMES / played, 1)
-        pull = np.minimum(step * regularisation / played, 1)
-        _descend(games, rng.permutation(min(BLOCKS, len(order))), rating, step, pull, advantage)
+        shrinkage = np.minimum(step * regularisation / played, 1)
+        blocks = rng.permutation(min(BLOCKS, len(order)))
+        _descend(games, blocks, rating, step, shrinkage, advantage)
     return rating
 
 # %% ../../../nbs/api/models/classical/elopp.ipynb #1dca7ddc
@@ -97,14 +127,21 @@ def shuffled_descent(
 def mean_descent(
     games: WeightedGames, weight: Floats, regularisation: float, advantage: float
 ) -> Floats:
-    """Ratings in log odds of players with this total `weight`, and zero for a newcomer."""
+    """Ratings in log odds by full-batch descent, followed by zero for a newcomer.
+
+    Args:
+        games: The games.
+        weight: The total weight of each player's games.
+        regularisation: The paper's lambda.
+        advantage: White's advantage, in log odds.
+    """
     rating = np.zeros(len(weight) + 1)
     for step in STEP_SIZES:
         gradient = regularisation * (rating - _opponents_mean(games, rating))
         for game in range(len(games.score)):
-            slope = _slope(games, game, rating, advantage)
-            gradient[games.white[game]] += slope
-            gradient[games.black[game]] -= slope
+            by_white = _game_gradient(games, game, rating, advantage)
+            gradient[games.white[game]] += by_white
+            gradient[games.black[game]] -= by_white
         for player in np.flatnonzero(weight):
             curvature = 2 * (weight[player] / 16 + regularisation)
             rating[player] += gradient[player] * expm1(-step * curvature) / curvature
@@ -113,7 +150,14 @@ def mean_descent(
 # %% ../../../nbs/api/models/classical/elopp.ipynb #d069bae3
 @dataclass(eq=False, kw_only=True)
 class EloPlusPlus(TunedModel):
-    """Elo++. A setting left at None is tuned; the published ones are 0.77, 2 and 35 points."""
+    """Sismanis's Elo++. A setting left at None is tuned.
+
+    The published settings are a `regularisation` of 0.77, a `gamma` of 2 and 35 points for White.
+
+    Attributes:
+        regularisation: The paper's lambda: how strongly a rating is tied to the opponents' mean.
+        gamma: The exponent of the recency weights.
+    """
 
     regularisation: float | None = None
     gamma: float | None = None
@@ -126,19 +170,19 @@ class EloPlusPlus(TunedModel):
 
     def _rater(self, pool: Pool) -> Rater:
         months: np.ndarray = pool.days / DAYS_PER_MONTH if self.steady else pool.months
-        columns = pool.white, pool.black, pool.score.copy(), pool.colours_known.copy()
+        score = pool.score.copy()  # numba would compile a second version for a read-only view
+        coloured = pool.colours_known.copy()
 
         def rate(settings: Values) -> Rated:
             weight = recency_weight(months, settings["gamma"])
-            games, advantage = (
-                WeightedGames(*columns, weight),
-                settings["white_advantage"] / ELO_PER_LOGIT,
-            )
-            terms = settings["regularisation"], advantage
+            games = WeightedGames(pool.white, pool.black, score, coloured, weight)
+            regularisation = settings["regularisation"]
+            advantage = settings["white_advantage"] / ELO_PER_LOGIT
             if self.steady:
-                rating = mean_descent(games, pool.total(weight, weight), *terms)
+                rating = mean_descent(games, pool.total(weight, weight), regularisation, advantage)
             else:
-                rating = shuffled_descent(games, np.maximum(pool.total(), 1), *terms, self.seed)
+                played = np.maximum(pool.total(), 1)
+                rating = shuffled_descent(games, played, regularisation, advantage, self.seed)
             return fitted_at_once(pool, rating, advantage)
 
         return rate

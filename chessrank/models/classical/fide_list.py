@@ -26,61 +26,106 @@ from chessrank.models.classical.fide import (
     rating_change,
 )
 from .tuned import Rated, Rater, TunedModel, Values
-from ...runtime.arrays import Floats, Ints
+from ...runtime.arrays import Floats, Ints, Mask
 
 # %% ../../../nbs/api/models/classical/fide_list.ipynb #f97242e9
-RATING_FLOOR, FIRST_RATING_GAMES, POOLED_MONTHS, ESTABLISHED_GAMES = 1400, 5, 26, 30
+RATING_FLOOR = 1400
+FIRST_RATING_GAMES = 5
+POOLED_MONTHS = 26
+ESTABLISHED_GAMES = 30  # that a player who brings a rating is taken to have played
 
 
 class Seats(NamedTuple):
-    """Each game from White's side and from Black's, in two rows."""
+    """Each game from White's side and from Black's. Arrays have a row for each side.
+
+    Attributes:
+        player: Who sits there.
+        points: Their score.
+        month: The calendar month of the game.
+        step: The game's place in the order of time and round, in a single row.
+        event: A number for the game's event, or for its month if it names none.
+        entry: The player's official rating in the first month in which they have one, else NaN.
+        debut: Whether it is the player's first month.
+    """
 
     player: Ints
     points: Floats
     month: Ints
-    step: Ints  # in one row
+    step: Ints
     event: Ints
-    entry: Floats  # the player's official rating, in the first month in which they have one
-    debut: np.ndarray  # whether it is the player's first month
+    entry: Floats
+    debut: Mask
 
 
 def make_seats(pool: Pool) -> Seats:
-    """The seats of a pool. Of several official ratings in a month, the median counts."""
-    player, month = np.array([pool.white, pool.black]), np.array([pool.months] * 2)
+    """The seats of a `pool`. Of several official ratings in a month, the median counts."""
+    player = np.array([pool.white, pool.black])
+    month = np.array([pool.months, pool.months])
     names = pool.games.get("event", pd.Series("", pool.games.index)).astype("str")
     event = pd.factorize(names.mask(names == ""), sort=True)[0]
-    event = np.where(event < 0, pool.months.min() - 1 - month, event)
-    who, when = player.ravel(), pd.Series(month.ravel())
-    official = official_ratings(pool.games).ravel()
-    entering = when == when.where(~np.isnan(official)).groupby(who).transform("min")
-    entry = pd.Series(official).groupby([who, entering]).transform("median").where(entering).round()
+
+    who = player.ravel()
+    when = pd.Series(month.ravel())
+    official = pd.Series(official_ratings(pool.games).ravel())
+    entering = when == when.where(official.notna()).groupby(who).transform("min")
+    entry = official.groupby([who, entering]).transform("median").where(entering).round()
     debut = when == when.groupby(who).transform("min")
-    columns = (column.to_numpy().reshape(2, -1) for column in (entry, debut))
-    return Seats(player, np.array([pool.score, 1 - pool.score]), month, pool.step, event, *columns)
+    return Seats(
+        player=player,
+        points=np.array([pool.score, 1 - pool.score]),
+        month=month,
+        step=pool.step,
+        event=np.where(event < 0, pool.months.min() - 1 - month, event),
+        entry=entry.to_numpy().reshape(2, -1),
+        debut=debut.to_numpy().reshape(2, -1),
+    )
 
 # %% ../../../nbs/api/models/classical/fide_list.ipynb #301b3240
 class FideList:
-    """The state of the list. Arrays have an entry for each player, and one for a newcomer."""
+    """The state of the list. Arrays of players end with an entry for a newcomer.
 
-    def __init__(self, seats: Seats, junior: np.ndarray, initial: float | None) -> None:
-        self.seats, self.junior, self.initial = seats, junior, initial
+    Args:
+        seats: All the games that will be rated.
+        junior: Which players are juniors.
+        initial: The rating of a player who brings none. None applies FIDE's rules for them.
+
+    Attributes:
+        rating: Each player's rating, or the stand-in of an unrated one.
+        rated: Whether they are on the list.
+        under_floor: Whether they are off it because their rating is too low.
+        peak: Their highest published rating.
+        earlier: Their number of rated games.
+        first_event: The first event of an unrated player, or NaN.
+        scored_first: Whether they have scored in that event.
+        before: Each seat's rating as its month began.
+        pooled: The side and the game of each seat that may count toward a first rating.
+    """
+
+    def __init__(self, seats: Seats, junior: Mask, initial: float | None) -> None:
+        players = len(junior)
+        self.seats = seats
+        self.junior = junior
+        self.initial = initial
         self.floor = RATING_FLOOR if initial is None else -np.inf
-        self.rating = np.full(len(junior), IMAGINED_OPPONENT if initial is None else initial, float)
-        self.rated, self.low = np.zeros((2, len(junior)), bool)  # low: under the floor
-        self.peak, self.earlier = np.zeros((2, len(junior)))
-        self.first_event = np.full(len(junior), np.nan)
-        self.scored_first = np.zeros(len(junior), bool)
-        self.before = np.empty(seats.player.shape)  # each seat's rating as its month began
-        self.pooled = np.empty((2, 0), np.int64)  # row and column of the unrated players' seats
+        self.rating = np.full(players, IMAGINED_OPPONENT if initial is None else initial, float)
+        self.rated = np.zeros(players, bool)
+        self.under_floor = np.zeros(players, bool)
+        self.peak = np.zeros(players)
+        self.earlier = np.zeros(players)
+        self.first_event = np.full(players, np.nan)
+        self.scored_first = np.zeros(players, bool)
+        self.before = np.empty(seats.player.shape)
+        self.pooled = np.empty((2, 0), np.int64)
 
     def publish(self, who: Ints, rating: Floats | float) -> None:
-        """Give these players a rating, which lists them unless it is under the floor."""
-        self.rating[who], self.peak[who] = rating, np.maximum(self.peak[who], rating)
-        self.low[who] = self.rating[who] < self.floor
-        self.rated[who] = ~self.low[who]
+        """Give the players `who` a `rating`, which lists them unless it is under the floor."""
+        self.rating[who] = rating
+        self.peak[who] = np.maximum(self.peak[who], rating)
+        self.under_floor[who] = self.rating[who] < self.floor
+        self.rated[who] = ~self.under_floor[who]
 
     def enter(self, month: slice) -> None:
-        """List the month's players who are unrated, and bring a rating."""
+        """List the unrated players who bring a rating to the games of a `month`."""
         player, entry = self.seats.player[:, month], self.seats.entry[:, month]
         arrives = ~self.rated[player] & ~np.isnan(entry)
         self.publish(player[arrives], entry[arrives])
@@ -89,37 +134,44 @@ class FideList:
             self.publish(player[~self.rated[player]], self.initial)
 
     def rate(self, month: slice) -> None:
-        """Rate a month's games between rated players, and pool those of unrated against rated."""
+        """Rate a `month`'s games between rated players. Pool those of unrated against rated."""
         player = self.seats.player[:, month]
-        self.before[:, month] = now = self.rating[player]
+        now = self.rating[player]
+        self.before[:, month] = now
         rated = self.rated[player]
-        new = np.array(np.nonzero(~rated & rated[::-1])) + [[0], [month.start]]
-        self.pooled = np.hstack([self.pooled, new])
+        opponent_rated = rated[::-1]
+        side, game = np.nonzero(~rated & opponent_rated)
+        self.pooled = np.hstack([self.pooled, [side, month.start + game]])
         self.pooled = self.pooled[:, ~self.rated[self.seats.player[*self.pooled]]]
-        counts = rated & rated[::-1]
+
+        counts = rated & opponent_rated
         surprise = 100 * self.seats.points[:, month] - expected_hundredths(now, now[::-1])
         who, seat, games = np.unique(player[counts], return_inverse=True, return_counts=True)
         k = k_factor(self.rating[who], self.peak[who], self.earlier[who], games, self.junior[who])
         change = rating_change(k, np.bincount(seat, surprise[counts]).astype(float))
         self.publish(who, self.rating[who] + change)
         self.earlier[who] += games
-        self.first_event[who], self.scored_first[who] = np.nan, False
+        self.first_event[who] = np.nan
+        self.scored_first[who] = False
 
     def admit(self, latest: int) -> None:
-        """Give first ratings, at the end of the month `latest`, to those who have earned one."""
+        """Give first ratings to those who have earned one by the end of the month `latest`."""
         self.pooled = self.pooled[:, self.seats.month[*self.pooled] > latest - POOLED_MONTHS]
         side, game = self.pooled
-        player, points = self.seats.player[side, game], self.seats.points[side, game]
-        event, opponent = self.seats.event[side, game], self.before[1 - side, game]
-        counts = ~self._blank_start(player, points, event, self.seats.step[game])
+        player = self.seats.player[side, game]
+        points = self.seats.points[side, game]
+        event = self.seats.event[side, game]
+        opponent = self.before[1 - side, game]
+        counts = ~self._disregarded(player, points, event, self.seats.step[game])
         who, seat, games = np.unique(player[counts], return_inverse=True, return_counts=True)
         sums = (np.bincount(seat, values[counts]).astype(float) for values in (points, opponent))
-        rating, enough = first_rating(games.astype(float), *sums), games >= FIRST_RATING_GAMES
-        self.rating[who] = np.where(self.low[who], self.rating[who], rating)
+        rating = first_rating(games.astype(float), *sums)
+        enough = games >= FIRST_RATING_GAMES
+        self.rating[who] = np.where(self.under_floor[who], self.rating[who], rating)
         self.publish(who[enough], rating[enough])
         self.earlier[who] = games
 
-    def _blank_start(self, player: Ints, points: Floats, event: Ints, step: Ints) -> np.ndarray:
+    def _disregarded(self, player: Ints, points: Floats, event: Ints, step: Ints) -> Mask:
         """Which pooled seats belong to a first event in which their player has not scored."""
         order = np.lexsort((event, step))
         who, first = np.unique(player[order], return_index=True)
@@ -130,8 +182,14 @@ class FideList:
         return in_first & ~self.scored_first[player]
 
 # %% ../../../nbs/api/models/classical/fide_list.ipynb #aec2cacd
-def run_fide(pool: Pool, junior: np.ndarray, initial: float | None) -> FideList:
-    """The list after every month of a pool."""
+def run_fide(pool: Pool, junior: Mask, initial: float | None) -> FideList:
+    """The list after the last month of a pool.
+
+    Args:
+        pool: The games.
+        junior: Which players are juniors, followed by False for a newcomer.
+        initial: The rating of a player who brings none. None applies FIDE's rules for them.
+    """
     listed = FideList(make_seats(pool), junior, initial)
     for first, end in pairwise([*np.unique(pool.months, return_index=True)[1], len(pool)]):
         listed.enter(slice(first, end))
@@ -142,20 +200,37 @@ def run_fide(pool: Pool, junior: np.ndarray, initial: float | None) -> FideList:
 # %% ../../../nbs/api/models/classical/fide_list.ipynb #2ae65e3c
 @dataclass(frozen=True, eq=False)
 class FideRated(Rated):
-    """Ratings and White's advantage in points, read through FIDE's table."""
+    """Ratings and White's advantage in rating points, read through FIDE's table.
+
+    Attributes:
+        listed: The list after the last month.
+    """
 
     listed: FideList
 
-    def expected(self, white: Ints, black: Ints, coloured: np.ndarray, month: Floats) -> Floats:
+    def expected(self, white: Ints, black: Ints, coloured: Mask, month: Floats) -> Floats:
+        """White's expected score by FIDE's table.
+
+        Args:
+            white: White's number in each pairing, or -1 for a newcomer.
+            black: Black's number.
+            coloured: Whether the colours are known.
+            month: The time of the pairing, which FIDE's rules do not use.
+        """
         return fide_forecast(self.rating[white], self.rating[black], self.advantage * coloured)
 
 # %% ../../../nbs/api/models/classical/fide_list.ipynb #4311a174
 @dataclass(eq=False, kw_only=True)
 class Fide(TunedModel):
-    """FIDE's rules. Only the forecasts' White term and newcomer's offset are tuned."""
+    """FIDE's rules. Only the forecasts' White term and newcomer's offset are tuned.
 
-    initial_rating: float | None = None  # rates at once a player who brings no official rating
-    juniors: tuple[str, ...] = ()  # the games do not give ages
+    Attributes:
+        initial_rating: Rates at once, at this value, a player who brings no official rating.
+        juniors: The names of the juniors, since the games do not give ages.
+    """
+
+    initial_rating: float | None = None
+    juniors: tuple[str, ...] = ()
 
     @property
     def _initial(self) -> float | None:
@@ -167,7 +242,8 @@ class Fide(TunedModel):
         listed = run_fide(pool, np.append(pool.players.isin(self.juniors), False), self._initial)
 
         def rate(settings: Values) -> Rated:
-            advantage, (white, black) = settings["white_advantage"], listed.before
+            advantage = settings["white_advantage"]
+            white, black = listed.before
             played = fide_forecast(white, black, advantage * pool.colours_known)
             return FideRated(listed.rating, advantage, played, listed)
 
@@ -189,10 +265,10 @@ class Fide(TunedModel):
         return cast(FideRated, self.rated_).listed
 
     def _expected(self, pairings: pd.DataFrame) -> Floats:
-        codes, own = self._pairing_codes(pairings), official_ratings(pairings)
-        white, black = np.where(
-            self._listed.rated[codes] | np.isnan(own), self._listed.rating[codes], own
-        )
+        codes = self._pairing_codes(pairings)
+        official = official_ratings(pairings)
+        from_list = self._listed.rated[codes] | np.isnan(official)
+        white, black = np.where(from_list, self._listed.rating[codes], official)
         return fide_forecast(white, black, self.rated_.advantage * colours_known(pairings))
 
     def describe_scale(self) -> str:
@@ -206,6 +282,6 @@ class Fide(TunedModel):
 
     def _ratings(self) -> pd.DataFrame:
         listed = self._listed
-        reason = np.select([listed.rated, listed.low], ["", "under the floor"], "unrated")
+        reason = np.select([listed.rated, listed.under_floor], ["", "under the floor"], "unrated")
         columns = {"rating": listed.rating[:-1], "deviation": self.deviation_}
         return pd.DataFrame(columns | {"unlisted": reason[:-1]})

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['RATING', 'DAMPING', 'SURPRISE', 'INFORMATION', 'GAIN', 'LIMIT', 'MOST_INSTALMENTS', 'Periods', 'make_periods',
-           'new_sheet', 'sum_period', 'spend', 'record']
+           'games_of', 'seats_of', 'new_state', 'sum_period', 'move_ratings', 'forecast_period']
 
 # %% ../../../nbs/api/models/classical/online.ipynb #8e48f87d
 from math import exp, sqrt
@@ -19,81 +19,140 @@ from ...runtime.kernels import kernel
 
 # %% ../../../nbs/api/models/classical/online.ipynb #db088e48
 class Periods(NamedTuple):
-    """Games and seats in order of period; period `t` runs from `first_*[t]` to `first_*[t + 1]`."""
+    """A pool's games and seats, in order of period.
+
+    Attributes:
+        white: White's number in each game.
+        black: Black's number in each game.
+        score: White's score in each game.
+        coloured: 1 in each game where White really had White, and 0 where that is unknown.
+        first_game: Each period's first game, followed by the number of games.
+        first_seat: Each period's first seat, followed by the number of seats.
+        player: The player in each seat.
+        games: The number of games in each seat.
+        month: The time of each period, in months.
+    """
 
     white: Ints
     black: Ints
     score: Floats
-    coloured: Floats  # 1 where White really had White, and 0 where that is unknown
+    coloured: Floats
     first_game: Ints
     first_seat: Ints
-    player: Ints  # of each seat
-    games: Ints  # of each seat
-    month: Floats  # of each period
+    player: Ints
+    games: Ints
+    month: Floats
 
 
 def make_periods(pool: Pool) -> Periods:
-    """Group a pool's games by their time and round."""
-    _, starts, period = np.unique(pool.step, True, True)
-    n = len(pool.players)
-    sides = np.concatenate([period * n + pool.white, period * n + pool.black])
-    seats, games = np.unique(sides, return_counts=True)
-    first_seat = np.searchsorted(seats, np.arange(len(starts) + 1) * n)
-    first_game, month = np.append(starts, len(pool)), pool.days[starts] / DAYS_PER_MONTH
-    score = pool.score.copy()  # pandas' views are read-only, which numba would compile apart
-    columns = pool.white, pool.black, score, pool.colours_known.astype(float)
-    return Periods(*columns, first_game, first_seat, seats % n, games, month)
+    """Group the games of a `pool` by their time and round."""
+    _, starts, period = np.unique(pool.step, return_index=True, return_inverse=True)
+    players = len(pool.players)
+    keys = np.concatenate([period * players + pool.white, period * players + pool.black])
+    seats, games = np.unique(keys, return_counts=True)
+    return Periods(
+        white=pool.white,
+        black=pool.black,
+        score=pool.score.copy(),  # numba would compile a second version for a read-only view
+        coloured=pool.colours_known.astype(float),
+        first_game=np.append(starts, len(pool)),
+        first_seat=np.searchsorted(seats, np.arange(len(starts) + 1) * players),
+        player=seats % players,
+        games=games,
+        month=pool.days[starts] / DAYS_PER_MONTH,
+    )
+
+# %% ../../../nbs/api/models/classical/online.ipynb #c557eee8
+@kernel(inline="always")
+def games_of(periods: Periods, period: int) -> range:
+    """The games of one `period` among the `periods`."""
+    return range(periods.first_game[period], periods.first_game[period + 1])
+
+
+@kernel(inline="always")
+def seats_of(periods: Periods, period: int) -> range:
+    """The seats of one `period` among the `periods`."""
+    return range(periods.first_seat[period], periods.first_seat[period + 1])
 
 # %% ../../../nbs/api/models/classical/online.ipynb #4d8188b3
-RATING, DAMPING, SURPRISE, INFORMATION, GAIN, LIMIT = range(6)
+RATING, DAMPING, SURPRISE, INFORMATION, GAIN, LIMIT = range(6)  # the columns of the state
 
 
-def new_sheet(players: int) -> Floats:
-    """Working values: a row for each player and one for a newcomer, in the columns above."""
-    sheet = np.zeros((players + 1, 6))
-    sheet[:, DAMPING] = 1.0
-    return sheet
+def new_state(players: int) -> Floats:
+    """The working values at the start, with a row for each of the `players` and for a newcomer."""
+    state = np.zeros((players + 1, 6))
+    state[:, DAMPING] = 1.0
+    return state
 
 
 @kernel(inline="always")
-def sum_period(periods: Periods, t: int, sheet: Floats, advantage: float) -> None:
-    """Sum the surprise and information of each player of period `t`, at the present ratings."""
-    for seat in range(periods.first_seat[t], periods.first_seat[t + 1]):
-        sheet[periods.player[seat], SURPRISE] = sheet[periods.player[seat], INFORMATION] = 0.0
-    for game in range(periods.first_game[t], periods.first_game[t + 1]):
+def sum_period(periods: Periods, period: int, state: Floats, advantage: float) -> None:
+    """Sum each player's surprise and information in one period, at the present ratings.
+
+    In Glickman's Glicko-2 these are the sums of steps 4 and 3, delta / v and 1 / v.
+
+    Args:
+        periods: The games.
+        period: The number of the period.
+        state: The working values. Its players' `SURPRISE` and `INFORMATION` are overwritten.
+        advantage: White's advantage, in log odds.
+    """
+    for seat in seats_of(periods, period):
+        state[periods.player[seat], SURPRISE] = 0.0
+        state[periods.player[seat], INFORMATION] = 0.0
+    for game in games_of(periods, period):
         white, black = periods.white[game], periods.black[game]
-        gap = sheet[white, RATING] - sheet[black, RATING] + advantage * periods.coloured[game]
+        lead = state[white, RATING] - state[black, RATING] + advantage * periods.coloured[game]
         for player, opponent, sign in ((white, black, 1.0), (black, white, -1.0)):
-            g = sheet[opponent, DAMPING]
-            e = 1 / (1 + exp(-g * gap))
-            sheet[player, SURPRISE] += sign * g * (periods.score[game] - e)
-            sheet[player, INFORMATION] += g * g * e * (1 - e)
+            damping = state[opponent, DAMPING]
+            expected = 1 / (1 + exp(-damping * lead))
+            state[player, SURPRISE] += sign * damping * (periods.score[game] - expected)
+            state[player, INFORMATION] += damping * damping * expected * (1 - expected)
 
 # %% ../../../nbs/api/models/classical/online.ipynb #c31ebbf6
-MOST_INSTALMENTS = 40
+MOST_INSTALMENTS = 40  # in one period; a round figure
 
 
 @kernel(inline="always")
-def spend(periods: Periods, t: int, sheet: Floats, advantage: float) -> None:
-    """Move the ratings of a tallied period by each player's gain, at most their limit at a time."""
+def move_ratings(periods: Periods, period: int, state: Floats, advantage: float) -> None:
+    """Add gain times surprise to each rating of a period that was summed, in instalments.
+
+    Args:
+        periods: The games.
+        period: The number of the period.
+        state: The working values. Its players' `RATING` moves, and their `GAIN` is used up.
+        advantage: White's advantage, in log odds.
+    """
     for _ in range(MOST_INSTALMENTS):
         unspent = 0.0
-        for seat in range(periods.first_seat[t], periods.first_seat[t + 1]):
+        for seat in seats_of(periods, period):
             player = periods.player[seat]
-            instalment = min(sheet[player, GAIN], sheet[player, LIMIT])
-            sheet[player, RATING] += instalment * sheet[player, SURPRISE]
-            sheet[player, GAIN] -= instalment
-            unspent += sheet[player, GAIN]
+            instalment = min(state[player, GAIN], state[player, LIMIT])
+            state[player, RATING] += instalment * state[player, SURPRISE]
+            state[player, GAIN] -= instalment
+            unspent += state[player, GAIN]
         if unspent == 0:
             return
-        sum_period(periods, t, sheet, advantage)
+        sum_period(periods, period, state, advantage)
 
 # %% ../../../nbs/api/models/classical/online.ipynb #2e912b51
 @kernel(inline="always")
-def record(periods: Periods, t: int, sheet: Floats, advantage: float, played: Floats) -> None:
-    """Note White's expected score in each game of period `t`, before it is rated."""
-    for game in range(periods.first_game[t], periods.first_game[t + 1]):
+def forecast_period(
+    periods: Periods, period: int, state: Floats, advantage: float, forecasts: Floats
+) -> None:
+    """Note White's expected score in each game of a period, before the period is rated.
+
+    This is Glicko's forecast, whose damping is that of the sum of both players' variances.
+
+    Args:
+        periods: The games.
+        period: The number of the period.
+        state: The working values, as from `new_state`.
+        advantage: White's advantage, in log odds.
+        forecasts: An entry for every game. Those of this period are overwritten.
+    """
+    for game in games_of(periods, period):
         white, black = periods.white[game], periods.black[game]
-        g = 1 / sqrt(1 / sheet[white, DAMPING] ** 2 + 1 / sheet[black, DAMPING] ** 2 - 1)
-        gap = sheet[white, RATING] - sheet[black, RATING] + advantage * periods.coloured[game]
-        played[game] = 1 / (1 + exp(-g * gap))
+        damping = 1 / sqrt(1 / state[white, DAMPING] ** 2 + 1 / state[black, DAMPING] ** 2 - 1)
+        lead = state[white, RATING] - state[black, RATING] + advantage * periods.coloured[game]
+        forecasts[game] = 1 / (1 + exp(-damping * lead))

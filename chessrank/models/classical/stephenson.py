@@ -13,15 +13,23 @@ import numpy as np
 
 from ...data.pool import Pool
 from ...evaluation.model import ELO_PER_LOGIT
-from .glicko import VARIANCE, RatedWithVariance, age, learn, new_variances
+from chessrank.models.classical.glicko import (
+    VARIANCE,
+    RatedWithVariance,
+    add_idle_variance,
+    new_variances,
+    update_variances,
+)
 from chessrank.models.classical.online import (
     DAMPING,
     RATING,
     Periods,
+    forecast_period,
+    games_of,
     make_periods,
-    new_sheet,
-    record,
-    spend,
+    move_ratings,
+    new_state,
+    seats_of,
     sum_period,
 )
 from .tuned import Hyperprior, Rater, TunedModel, Values
@@ -29,52 +37,77 @@ from ...runtime.arrays import Floats
 from ...runtime.kernels import kernel
 
 # %% ../../../nbs/api/models/classical/stephenson.ipynb #c8134b6b
+_LEAD, _DAMPING = range(2)  # the columns of `opponents`
+
+
 @kernel()
-def _sum_opponents(periods: Periods, t: int, sheet: Floats, opponents: Floats) -> None:
-    """For each player of period `t`, sum the opponents' leads and their damping."""
-    for game in range(periods.first_game[t], periods.first_game[t + 1]):
+def _sum_opponents(periods: Periods, period: int, state: Floats, opponents: Floats) -> None:
+    """Add the opponents' leads and their damping to each player's row of `opponents`."""
+    for game in games_of(periods, period):
         white, black = periods.white[game], periods.black[game]
         for player, opponent in ((white, black), (black, white)):
-            opponents[player, 0] += sheet[opponent, RATING] - sheet[player, RATING]
-            opponents[player, 1] += sheet[opponent, DAMPING]
+            opponents[player, _LEAD] += state[opponent, RATING] - state[player, RATING]
+            opponents[player, _DAMPING] += state[opponent, DAMPING]
 
 # %% ../../../nbs/api/models/classical/stephenson.ipynb #46639eb7
 @kernel()
 def run_stephenson(
     periods: Periods,
-    sheet: Floats,
+    state: Floats,
     variances: Floats,
     game_variance: float,
     bonus: float,
     pull: float,
     advantage: float,
 ) -> Floats:
-    """Rate every period into `sheet` and `variances`; return each game's forecast score."""
-    played, opponents = np.empty(len(periods.score)), np.zeros((len(sheet), 2))
-    for t in range(len(periods.month)):
-        seats = range(periods.first_seat[t], periods.first_seat[t + 1])
-        age(periods, t, sheet, variances, 0.0)
-        record(periods, t, sheet, advantage, played)
-        sum_period(periods, t, sheet, advantage)
-        _sum_opponents(periods, t, sheet, opponents)
-        for seat in seats:
+    """Rate every period by Glicko's rule with Stephenson's terms, as PlayerRatings' `steph` does.
+
+    Args:
+        periods: The games.
+        state: The working values, as from `new_state`. It ends with the final ratings.
+        variances: As from `new_variances`. It ends with the final variances.
+        game_variance: h squared, the variance that each game adds, in log odds.
+        bonus: The points that each game adds to both scores.
+        pull: The share of the way to the opponents' mean that a rating moves in a period.
+        advantage: White's advantage, in log odds.
+
+    Returns:
+        White's expected score before each game.
+    """
+    forecasts = np.empty(len(periods.score))
+    opponents = np.zeros((len(state), 2))
+    for period in range(len(periods.month)):
+        add_idle_variance(periods, period, state, variances, 0.0)
+        forecast_period(periods, period, state, advantage, forecasts)
+        sum_period(periods, period, state, advantage)
+        _sum_opponents(periods, period, state, opponents)
+        for seat in seats_of(periods, period):
             variances[periods.player[seat], VARIANCE] += periods.games[seat] * game_variance
-        learn(periods, t, sheet, variances)
-        spend(periods, t, sheet, advantage)
-        for seat in seats:
-            p = periods.player[seat]
-            sheet[p, RATING] += pull * opponents[p, 0] / periods.games[seat]
-            sheet[p, RATING] += bonus * opponents[p, 1] * variances[p, VARIANCE]
-            opponents[p, 0] = opponents[p, 1] = 0.0
-    return played
+        update_variances(periods, period, state, variances)
+        move_ratings(periods, period, state, advantage)
+        for seat in seats_of(periods, period):
+            player = periods.player[seat]
+            state[player, RATING] += pull * opponents[player, _LEAD] / periods.games[seat]
+            gain = variances[player, VARIANCE]
+            state[player, RATING] += bonus * opponents[player, _DAMPING] * gain
+            opponents[player, _LEAD] = opponents[player, _DAMPING] = 0.0
+    return forecasts
 
 # %% ../../../nbs/api/models/classical/stephenson.ipynb #49da39d6
 @dataclass(eq=False, kw_only=True)
 class Stephenson(TunedModel):
-    """Stephenson's extension of Glicko. A setting left at None is tuned."""
+    """Stephenson's extension of Glicko. A setting left at None is tuned.
 
-    deviation: float | None = None  # a newcomer's, in rating points
-    drift: float | None = None  # Glicko's c: the deviation that a month adds, in rating points
+    Attributes:
+        deviation: A newcomer's deviation, in rating points.
+        drift: Glicko's c, the deviation that a month adds, in rating points.
+        game_deviation: The deviation that a game adds, in rating points.
+        bonus: The points that each game adds to both scores.
+        pull: The share of the way to the opponents' mean that a rating moves in a period.
+    """
+
+    deviation: float | None = None
+    drift: float | None = None
     game_deviation: float | None = None
     bonus: float | None = None
     pull: float | None = None
@@ -88,17 +121,20 @@ class Stephenson(TunedModel):
     }
 
     def _rater(self, pool: Pool) -> Rater:
-        periods, n = make_periods(pool), len(pool.players)
+        periods = make_periods(pool)
 
         def rate(settings: Values) -> RatedWithVariance:
             variance, drift, game_variance = (
                 (settings[name] / ELO_PER_LOGIT) ** 2
                 for name in ("deviation", "drift", "game_deviation")
             )
-            sheet, variances = new_sheet(n), new_variances(n, variance, drift)
+            state = new_state(len(pool.players))
+            variances = new_variances(len(pool.players), variance, drift)
             advantage = settings["white_advantage"] / ELO_PER_LOGIT
-            terms = game_variance, settings["bonus"], settings["pull"]
-            played = run_stephenson(periods, sheet, variances, *terms, advantage)
-            return RatedWithVariance(sheet[:, RATING].copy(), advantage, played, variances)
+            bonus, pull = settings["bonus"], settings["pull"]
+            forecasts = run_stephenson(
+                periods, state, variances, game_variance, bonus, pull, advantage
+            )
+            return RatedWithVariance(state[:, RATING].copy(), advantage, forecasts, variances)
 
         return rate

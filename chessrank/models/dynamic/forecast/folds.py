@@ -4,80 +4,105 @@
 
 # %% auto #0
 __all__ = ['CHECKPOINTS_A_DOUBLING', 'FIRST_FOLD', 'SMALLEST_FOLD', 'FOLDS_A_POOL', 'LARGE_POOL', 'MOST_FOLDS',
-           'ENOUGH_FOLD_GAMES', 'MOST_PERIODS', 'cut_before', 'checkpoint', 'fold_cuts', 'slack', 'period_length',
-           'Plan', 'make_plan']
+           'ENOUGH_FOLD_GAMES', 'STRICT_GAMES', 'MOST_TOLERANCE_FACTOR', 'MOST_PERIODS', 'cut_before', 'checkpoint',
+           'fold_cuts', 'tolerance_factor', 'period_length', 'Plan', 'make_plan']
 
-# %% ../../../../nbs/api/models/dynamic/forecast/folds.ipynb #04532843
+# %% ../../../../nbs/api/models/dynamic/forecast/folds.ipynb #12d78238
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ....data.games import DAYS_PER_MONTH
 from ....data.pool import Pool
+from .design import Design, make_design, rematch_novelty
 from .namesakes import are_handles, families
 from .official import weigh_official
-from .prior import Design, make_design, rematch_novelty
+from ..inference.resources import Reals
 from ..inference.speed_settings import SpeedSettings, usual_speed_settings
 from ..inference.speeds import list_offsets
 from ..inference.timeline import Timeline, make_timeline
 from ....runtime.arrays import Floats, Ints, Singles
 
-# %% ../../../../nbs/api/models/dynamic/forecast/folds.ipynb #0027f855
+# %% ../../../../nbs/api/models/dynamic/forecast/folds.ipynb #5e445f20
 CHECKPOINTS_A_DOUBLING = 4  # so the settings are learned again when the pool has grown by a fifth
-FIRST_FOLD, SMALLEST_FOLD = 20, 10  # games
-FOLDS_A_POOL = 40  # a fold is this small a part of the games before it
-LARGE_POOL = 100_000  # games; past this, folds grow to twice that part, since each costs a fit
-MOST_FOLDS, ENOUGH_FOLD_GAMES = 24, 80_000
-MOST_PERIODS = 96  # a period is a month times a power of two, from a day to two months
 
 
 def cut_before(pool: Pool, game: int) -> int:
-    """The last cut that leaves this game unknown."""
+    """The last cut of a `pool` that leaves this `game` unknown."""
     return int(pool.starts[pool.step_of(game)])
 
 
 def checkpoint(pool: Pool) -> int:
-    """The number of games that the settings are learned on."""
-    passed = np.floor(CHECKPOINTS_A_DOUBLING * np.log2(max(len(pool) - 1, 1)))
-    return cut_before(pool, min(int(2 ** (passed / CHECKPOINTS_A_DOUBLING)), len(pool) - 1))
+    """The number of games of a `pool` that the settings are learned on."""
+    last_game = len(pool) - 1
+    passed = np.floor(CHECKPOINTS_A_DOUBLING * np.log2(max(last_game, 1)))
+    return cut_before(pool, min(int(2 ** (passed / CHECKPOINTS_A_DOUBLING)), last_game))
+
+# %% ../../../../nbs/api/models/dynamic/forecast/folds.ipynb #b33baa81
+FIRST_FOLD = 20  # the games before the first cut
+SMALLEST_FOLD = 10  # games
+FOLDS_A_POOL = 40  # a fold is this small a part of the games before it
+LARGE_POOL = 100_000  # games; past this, folds grow to twice that part, since each costs a fit
+MOST_FOLDS = 24
+ENOUGH_FOLD_GAMES = 80_000  # before the last fold; any earlier folds are left out
 
 
 def fold_cuts(pool: Pool) -> list[int]:
-    """Where the second stage's folds begin. The last one runs to the end of the games."""
-    cuts, game = [], FIRST_FOLD
+    """Where the second stage's folds of a `pool` begin. The last runs to the end of the games."""
+    cuts = []
+    game = FIRST_FOLD
     while game < len(pool):
-        cuts.append(pool.cut_after(game))
-        size = cuts[-1] * min(max(cuts[-1] / LARGE_POOL, 1), 2) // FOLDS_A_POOL
-        game = cuts[-1] + max(SMALLEST_FOLD, int(size))
-    cuts = [cut for cut in cuts if cut < len(pool)][-MOST_FOLDS:]
-    return cuts[max(sum(cut <= cuts[-1] - ENOUGH_FOLD_GAMES for cut in cuts) - 1, 0) :]
+        cut = pool.cut_after(game)
+        if cut < len(pool):
+            cuts.append(cut)
+        growth = min(max(cut / LARGE_POOL, 1), 2)
+        game = cut + max(SMALLEST_FOLD, int(cut * growth // FOLDS_A_POOL))
+    cuts = cuts[-MOST_FOLDS:]
+    early_enough = sum(cut <= cuts[-1] - ENOUGH_FOLD_GAMES for cut in cuts)
+    return cuts[max(early_enough - 1, 0) :]
 
-# %% ../../../../nbs/api/models/dynamic/forecast/folds.ipynb #108c4cb2
-def slack(games: int) -> float:
-    """The factor on the solver's tolerances, which bound the largest of ever more errors."""
-    return min(max(games / 30_000, 1), 5)
+# %% ../../../../nbs/api/models/dynamic/forecast/folds.ipynb #510411a6
+STRICT_GAMES = 30_000  # up to which the tolerances hold as they are
+MOST_TOLERANCE_FACTOR = 5
+MOST_PERIODS = 96  # before the checkpoint
+
+
+def tolerance_factor(games: int) -> float:
+    """The factor on the solver's tolerances, in a fit to so many `games`."""
+    return min(max(games / STRICT_GAMES, 1), MOST_TOLERANCE_FACTOR)
 
 
 def period_length(span_days: float) -> float:
-    """The length of a period, in days, for games that span so long."""
+    """The length of a period, in days, for games that span `span_days`."""
     doublings = np.ceil(np.log2(max(span_days, 1) / (MOST_PERIODS * DAYS_PER_MONTH)))
     return float(DAYS_PER_MONTH * 2 ** np.clip(doublings, -5, 1))
 
-# %% ../../../../nbs/api/models/dynamic/forecast/folds.ipynb #65ca475f
+# %% ../../../../nbs/api/models/dynamic/forecast/folds.ipynb #e3aeb2e3
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """A pool, laid out for fits at any cut."""
+    """A pool, laid out for fits at any cut.
+
+    Attributes:
+        timeline: All the games, and their player-periods.
+        novelty: Each game's, as from `rematch_novelty`.
+        checkpoint: The number of games that the settings are learned on.
+        period_days: The length of a period. It is infinite where strengths are constant.
+        official: White's and Black's official rating in each game, if they are used.
+        centres: For each speed, the official rating that stands at zero log odds.
+        predecessor: For each player, the number of the version that they start from, or -1.
+        family: Each player's engine family, as from `families`, unless the names are handles.
+        careers: Whether newcomers change faster, and improve with practice.
+    """
 
     timeline: Timeline
-    novelty: Singles  # as from `rematch_novelty`
+    novelty: Singles
     checkpoint: int
     period_days: float
-    official: NDArray[np.floating] | None  # as from `Pool.official`
-    centres: Floats  # the official rating that stands at zero log odds, at each speed
+    official: Reals | None
+    centres: Floats
     predecessor: Ints
-    family: pd.Series | None  # as from `families`, unless the names are handles
+    family: pd.Series | None
     careers: bool
 
     @property
@@ -85,15 +110,39 @@ class Plan:
         """The games."""
         return self.timeline.pool
 
+    @property
+    def strengths_move(self) -> bool:
+        """Whether a strength may change with time."""
+        return bool(np.isfinite(self.period_days))
+
+    @property
+    def has_versions(self) -> bool:
+        """Whether any player starts from a predecessor."""
+        return bool((self.predecessor >= 0).any())
+
     def design(self, cut: int, speeds: SpeedSettings | None = None) -> Design:
-        """The prior's design for the games before `cut`."""
-        timeline, official = self.timeline.until(cut), None
+        """The prior's design for the games before a cut.
+
+        Args:
+            cut: The number of games.
+            speeds: The settings of the pool's speeds. By default, the usual ones.
+        """
+        timeline = self.timeline.until(cut)
+        official = None
         if self.official is not None:
             official = weigh_official(timeline, self.official, self.centres)
-        choices = self.predecessor, self.careers, speeds or usual_speed_settings(timeline)
-        return make_design(timeline, self.novelty[:cut], official, *choices)
+        speeds = speeds or usual_speed_settings(timeline)
+        novelty = self.novelty[:cut]
+        return make_design(timeline, novelty, official, self.predecessor, self.careers, speeds)
 
-# %% ../../../../nbs/api/models/dynamic/forecast/folds.ipynb #aac4573f
+# %% ../../../../nbs/api/models/dynamic/forecast/folds.ipynb #c7759e2e
+def _centres(timeline: Timeline, official: Reals, cut: int) -> Floats:
+    """The median official rating before a cut, or else after it, moved to each speed's list."""
+    early = official[:, :cut]
+    median = float(np.nanmedian(official if np.isnan(early).all() else early))
+    return median + list_offsets(timeline.pool, timeline.speeds, early)
+
+
 def make_plan(
     pool: Pool,
     constant: bool = False,
@@ -101,19 +150,32 @@ def make_plan(
     use_official: bool = True,
     careers: bool = True,
 ) -> Plan:
-    """Choose the checkpoint and, from the games before it, the period and the centres."""
+    """Choose the checkpoint and, from the games before it, the period and the centres.
+
+    Args:
+        pool: The games.
+        constant: Whether each player has one strength for all time.
+        predecessor: For each player, the number of the version that they start from, or -1.
+        use_official: Whether to use the official ratings, where the games have any.
+        careers: Whether newcomers change faster, and improve with practice.
+    """
     known = checkpoint(pool)
-    period = np.inf if constant else period_length(pool.days[known] - pool.days[0])
-    timeline = make_timeline(pool, period)
-    family = None if are_handles(pool.players) else families(pool.players)
+    period_days = np.inf if constant else period_length(pool.days[known] - pool.days[0])
+    timeline = make_timeline(pool, period_days)
     official = pool.official() if use_official else None
-    centres = np.zeros(1 + timeline.others)
     if official is None or np.isnan(official).all():
         official = None
+        centres = np.zeros(len(timeline.speeds.names))
     else:
-        early = official[:, :known]
-        centre = float(np.nanmedian(official if np.isnan(early).all() else early))
-        centres = centre + list_offsets(pool, timeline.speeds, early)
-    elders = np.full(len(pool.players), -1) if predecessor is None else predecessor
-    novelty, careers = rematch_novelty(timeline), careers and not constant
-    return Plan(timeline, novelty, known, period, official, centres, elders, family, careers)
+        centres = _centres(timeline, official, known)
+    return Plan(
+        timeline=timeline,
+        novelty=rematch_novelty(timeline),
+        checkpoint=known,
+        period_days=period_days,
+        official=official,
+        centres=centres,
+        predecessor=np.full(len(pool.players), -1) if predecessor is None else predecessor,
+        family=None if are_handles(pool.players) else families(pool.players),
+        careers=careers and not constant,
+    )

@@ -17,16 +17,17 @@ MOST_VERSIONS = 10_000  # a round figure; TCEC has had about a fifth as many
 
 
 def _may_be_versions(names: pd.Series) -> pd.Series:
+    """Which names have a digit or "dev" in them, and are not plain numbers."""
     return names.str.contains("(?i)[0-9]|[ _-]dev") & ~names.str.isdigit()
 
 
 def are_handles(names: pd.Index) -> bool:
-    """Whether too many of these names look like versions for them to be engines."""
+    """Whether too many of these `names` look like versions for them to be engines."""
     return bool(_may_be_versions(pd.Series(names, dtype="str")).sum() > MOST_VERSIONS)
 
 
 def families(names: pd.Index | pd.Series) -> pd.Series:
-    """Each name's family in lower case, or missing where the name shows no version."""
+    """The family of each of the `names`, in lower case, or missing where it shows no version."""
     names = pd.Series(names.array, dtype="str")
     versions = names[_may_be_versions(names)]
     family = {name: family_of(name).casefold() for name in versions.unique()}
@@ -34,10 +35,17 @@ def families(names: pd.Index | pd.Series) -> pd.Series:
 
 
 def family_strengths(family: pd.Series, strength: Floats, weight: Floats) -> dict[str, float]:
-    """The weighted mean strength of each family. Players never seen have no weight."""
+    """The weighted mean strength of each family.
+
+    Args:
+        family: Each player's family, as from `families`.
+        strength: Each player's strength.
+        weight: Each player's weight, which is zero for one never seen.
+    """
     seen = weight > 0
-    kin = np.flatnonzero(seen & family.notna().to_numpy())
-    number, names = pd.factorize(family.array.take(kin), sort=True)
-    total, weights = (np.bincount(number, part[kin]) for part in (strength * weight, weight))
-    real = np.bincount(number) <= seen.sum() / 2
-    return dict(zip(names[real].tolist(), (total / weights)[real].tolist(), strict=True))
+    members = np.flatnonzero(seen & family.notna().to_numpy())
+    number, names = pd.factorize(family.array.take(members), sort=True)
+    total = np.bincount(number, (strength * weight)[members])
+    mean = total / np.bincount(number, weight[members])
+    is_family = np.bincount(number) <= seen.sum() / 2
+    return dict(zip(names[is_family].tolist(), mean[is_family].tolist(), strict=True))

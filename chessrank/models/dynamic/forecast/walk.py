@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FOLD_TOLERANCE', 'FINAL_TOLERANCE', 'fold_terms', 'Progress', 'walk', 'training_games', 'carried_over']
 
-# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #00af28a0
+# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #87fc0ff1
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -13,71 +13,100 @@ from itertools import count
 import numpy as np
 
 from ....data.games import DAYS_PER_YEAR
-from chessrank.models.dynamic.forecast.features import (
-    Features,
-    Snapshot,
-    features_on_the_day,
-    take_snapshot,
-)
-from .folds import Plan, slack
-from .prior import SHARED, Settings, fit_strengths
+from .features import Snapshot, take_snapshot
+from .folds import Plan, tolerance_factor
+from .pairing import Fixtures, Side, make_pairing
+from .prior import Settings, fit_strengths
 from .schedule import Schedule
-from .terms import Terms, columns_read, pair_terms
-from ..inference.solver import solver_threads
+from .terms import Terms, evaluate_terms
+from ..inference.resources import Reals, map_solves, single
 from ..inference.speed_settings import SpeedSettings
 from ..inference.timeline import Timeline
+from ..inference.unknowns import Unknowns
 from ....runtime.arrays import Floats, Ints
-from ....runtime.parallel import parallel_map
 
-# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #08e5d039
-def fold_terms(
-    plan: Plan, snapshot: Snapshot, start: int, end: int, horizon: float | None = None
-) -> Terms:
-    """A fold's terms. With a `horizon`, in days, the pairings that far ahead are known too."""
-    pool, rows = plan.pool, slice(start, end)
-    time, speed = pool.days[rows] / DAYS_PER_YEAR, plan.timeline.speeds.of[rows]
-    ratings = np.full((2, end - start), np.nan) if plan.official is None else plan.official[:, rows]
+# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #5a10f3cc
+def fold_terms(plan: Plan, snapshot: Snapshot, fold: slice, horizon: float | None = None) -> Terms:
+    """The terms of a fold's games.
 
-    def side(players: Ints, printed: Floats) -> Features:
-        family = (
-            plan.family.take(players) if snapshot.families and plan.family is not None else None
-        )
-        return features_on_the_day(snapshot, players, time, printed, family, speed)
-
-    white, black = map(side, pool.sides[:, rows], ratings)
+    Args:
+        plan: The whole pool.
+        snapshot: What is known before the fold.
+        fold: The fold's rows in the pool.
+        horizon: In the pairings view, for how many days after the cut the pairings are known.
+    """
+    pool = plan.pool
+    schedule = None
     if horizon is not None:
-        reach = int(np.searchsorted(pool.days, pool.days[start] + horizon + 0.5))
-        ahead = slice(start, max(end, reach))
-        schedule = Schedule(snapshot, pool.white[ahead], pool.black[ahead], pool.months[ahead])
-        white |= schedule.features(pool.white[rows], pool.months[rows])
-        black |= schedule.features(pool.black[rows], pool.months[rows])
-    games = pool.table.filter(columns_read()).take(pool.rows[rows])
-    compact: list[dict[str, np.ndarray]] = [
-        {name: row.astype(np.float32) for name, row in part.items()}
-        for part in pair_terms(snapshot, white, black, games)
-    ]
-    return Terms(*compact)
+        reach = int(np.searchsorted(pool.days, pool.days[fold.start] + horizon + 0.5))
+        ahead = slice(fold.start, max(fold.stop, reach))
+        white, black = pool.white[ahead], pool.black[ahead]
+        schedule = Schedule(snapshot.features, white, black, pool.months[ahead])
 
-# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #3628ddd2
-FOLD_TOLERANCE, FINAL_TOLERANCE = 0.2, 0.03
+    def side(players: Ints, ratings: Reals) -> Side:
+        family = None
+        if snapshot.families and plan.family is not None:
+            family = plan.family.take(players)
+        coming = None if schedule is None else schedule.features(players, pool.months[fold])
+        return Side(players, ratings, family, coming)
 
+    players = pool.sides[:, fold]
+    ratings = np.full(players.shape, np.nan) if plan.official is None else plan.official[:, fold]
+    fixtures = Fixtures(
+        white=side(players[0], ratings[0]),
+        black=side(players[1], ratings[1]),
+        time=pool.days[fold] / DAYS_PER_YEAR,
+        speed=plan.timeline.speeds.of[fold],
+        coloured=plan.timeline.coloured[fold],
+        table=pool.table,
+        rows=pool.rows[fold],
+    )
+    terms = evaluate_terms(make_pairing(snapshot, fixtures))
+    return Terms._make({name: single(row) for name, row in part.items()} for part in terms)
 
+# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #c4a7848d
 @dataclass(frozen=True)
 class Progress:
-    """The reusable work of a pass. Every key is a cut."""
+    """The reusable work of a pass. Every key is a cut.
+
+    Attributes:
+        settings: The prior's scales.
+        speeds: The settings of the pool's speeds, or None for the usual ones.
+        solutions: Vectors of the first stage's unknowns, for warm starts.
+        snapshots: The snapshots at the last fold's cut and after the last game.
+        folds: The terms of the fold that begins at each cut.
+    """
 
     settings: Settings
-    speeds: SpeedSettings | None = None  # by default, the usual ones
+    speeds: SpeedSettings | None = None
     solutions: dict[int, Floats] = field(default_factory=dict)
     snapshots: dict[int, Snapshot] = field(default_factory=dict)
     folds: dict[int, Terms] = field(default_factory=dict)
 
+# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #78d452a6
+FOLD_TOLERANCE = 0.2  # log odds
+FINAL_TOLERANCE = 0.03  # log odds
 
-def _latest_before(solutions: dict[int, Floats], cut: int) -> Floats | None:
+
+def _snapshot_at(plan: Plan, done: Progress, cut: int, solutions: dict[int, Floats]) -> Snapshot:
+    """Fit the games before a cut from the latest earlier of `solutions`, and add to those."""
+    if cut in done.snapshots:
+        return done.snapshots[cut]
     earlier = [known for known in solutions if known <= cut]
-    return solutions[max(earlier)] if earlier else None
+    start = solutions[max(earlier)] if earlier else None
+    tolerance = FINAL_TOLERANCE if cut == len(plan.pool) else FOLD_TOLERANCE
+    design = plan.design(cut, done.speeds)
+    posterior = fit_strengths(design, done.settings, start, tolerance * tolerance_factor(cut))
+    solutions[cut] = posterior.x
+    return take_snapshot(plan, design, done.settings, posterior)
 
-# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #e4141881
+# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #8fc23db9
+def _two_stretches(stops: list[int], done: Progress) -> list[list[int]]:
+    cold = sum(cut < min(done.solutions, default=0) for cut in stops)
+    middle = max((len(stops) + 1) // 2, cold)
+    return [stops[:middle], stops[middle:]]
+
+
 def walk(
     plan: Plan,
     cuts: Sequence[int],
@@ -85,67 +114,94 @@ def walk(
     horizon: float | None = None,
     reached: Callable[[float], None] = lambda share: None,
 ) -> Progress:
-    """Fit at each cut and at the end, skipping what is `done`, and tell what share is `reached`."""
-    end, snapshots, last = len(plan.pool), dict(done.snapshots), dict(done.solutions)
-    ends = dict(zip(cuts, [*cuts[1:], end], strict=False))
-    folds = {c: f for c, f in done.folds.items() if ends.get(c) == c + len(f.strength["strength"])}
+    """Fit at each cut and after the last game, and note the terms of each fold.
+
+    Args:
+        plan: The whole pool.
+        cuts: Where the folds begin, in order.
+        done: The settings, and any work that need not be repeated.
+        horizon: In the pairings view, for how many days after a cut the pairings are known.
+        reached: Is told the share of the work that is done.
+    """
+    end = len(plan.pool)
+    fold_ends = dict(zip(cuts, [*cuts[1:], end], strict=False))
+    folds = {cut: old for cut, old in done.folds.items() if fold_ends.get(cut) == cut + old.games}
+    stops = [cut for cut in cuts if cut not in folds] + [end]
+    kept_cuts = [*cuts[-1:], end]
+    snapshots = {cut: done.snapshots[cut] for cut in kept_cuts if cut in done.snapshots}
+    visits = count(1)
 
     def visit(cut: int, solutions: dict[int, Floats]) -> None:
-        if (snapshot := snapshots.get(cut)) is None:
-            design = plan.design(cut, done.speeds)
-            near = slack(cut) * (FINAL_TOLERANCE if cut == end else FOLD_TOLERANCE)
-            posterior = fit_strengths(design, done.settings, _latest_before(solutions, cut), near)
-            solutions[cut] = posterior.x
-            snapshot = take_snapshot(plan, design, done.settings, posterior)
-        if cut == end:
-            last[end] = solutions[end]
-        else:
-            folds[cut] = fold_terms(plan, snapshot, cut, ends[cut], horizon)
-        if cut in (*cuts[-1:], end):
+        snapshot = _snapshot_at(plan, done, cut, solutions)
+        if cut in kept_cuts:
             snapshots[cut] = snapshot
+        if cut != end:
+            folds[cut] = fold_terms(plan, snapshot, slice(cut, fold_ends[cut]), horizon)
+        reached(next(visits) / len(stops))
 
-    def advance(stretch: Sequence[int]) -> None:
+    def advance(stretch: list[int]) -> dict[int, Floats]:
         solutions = dict(done.solutions)
         for cut in stretch:
-            visit(cut, solutions)  # a function, so that one cut's arrays are freed before the next
-            reached(next(visits) / len(stops))
+            visit(cut, solutions)
+        return {end: solutions[end]} if end in stretch else {}
 
-    stops = [cut for cut in cuts if cut not in folds] + [end]
-    cold = sum(cut < min(done.solutions, default=0) for cut in stops)
-    half, visits = max((len(stops) + 1) // 2, cold), count(1)
-    list(parallel_map(advance, [stops[:half], stops[half:]], solver_threads(end)))
-    kept = {cut: snapshots[cut] for cut in (*cuts[-1:], end)}
-    return Progress(done.settings, done.speeds, {end: last[end]}, kept, dict(sorted(folds.items())))
+    first, second = map_solves(advance, _two_stretches(stops, done), end)
+    return replace(
+        done,
+        solutions=first | second,
+        snapshots=dict(sorted(snapshots.items())),
+        folds=dict(sorted(folds.items())),
+    )
 
-# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #a1a745df
+# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #bbc946bb
 def training_games(plan: Plan, folds: dict[int, Terms]) -> tuple[Terms, Floats]:
-    """All the folds' terms, and their scores."""
-    parts = zip(*folds.values(), strict=True)
-    terms = ({name: np.hstack([one[name] for one in part]) for name in part[0]} for part in parts)
-    return Terms(*terms), plan.pool.half_points[min(folds) :] / 2
+    """The terms of all the `folds` of a `plan`, joined, and White's scores in their games."""
+    joined = Terms._make(
+        {name: np.hstack([of_fold[name] for of_fold in part]) for name in part[0]}
+        for part in zip(*folds.values(), strict=True)
+    )
+    return joined, plan.pool.half_points[min(folds) :] / 2
 
-# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #a00e0992
-def _renumbered(x: Floats, timeline: Timeline, rows: Ints) -> Floats:
-    """A solution with its gaps in the order of `rows`, where -1 is a new player."""
-    gaps = np.vstack([timeline.gaps(x), np.zeros(timeline.others)])[rows[:-1]]
-    return np.concatenate([x[: SHARED + timeline.others], gaps.ravel(), x[-len(timeline) :]])
+# %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #544faed5
+def _choices(plan: Plan) -> dict[str, object]:
+    """What must stay the same for a pass's work to hold."""
+    return {
+        "checkpoint": plan.checkpoint,
+        "period": plan.period_days,
+        "centres": list(plan.centres),
+        "speeds": plan.timeline.speeds.names,
+        "official": plan.official is not None,
+        "families": plan.family is not None,
+        "versions": plan.has_versions,
+    }
+
+
+def _renumbered(x: Floats, timeline: Timeline, old_numbers: Ints) -> Floats:
+    """A solution for `timeline`, with speed offsets for the players of these `old_numbers`."""
+    unknowns = Unknowns.of_vector(timeline, x)
+    offsets = np.pad(unknowns.speed_offsets(x), [(0, 1), (0, 0)])  # zeros, for the number -1
+    blocks = unknowns.split(x) | {"speed_offsets": offsets[old_numbers].ravel()}
+    return np.concatenate(list(blocks.values()))
 
 
 def carried_over(done: Progress, old: Plan, new: Plan) -> Progress | None:
-    """`done` for a plan that adds later games to `old`, or None if it must all be redone."""
-    before, after = (
-        (p.checkpoint, p.period_days, *p.centres, p.timeline.speeds.names)
-        + (p.official is None, p.family is None, (p.predecessor >= 0).any())
-        for p in (old, new)
-    )
-    rows = np.append(old.pool.players.get_indexer(new.pool.players), -1)
-    if before != after or (rows[new.predecessor[rows[:-1] >= 0]] != old.predecessor).any():
+    """The work of a pass, fit for a pool with more games; or None if it must all be redone.
+
+    Args:
+        done: The work.
+        old: The plan that it was done on.
+        new: A plan that adds later games to that one.
+    """
+    old_numbers = old.pool.players.get_indexer(new.pool.players)  # -1 for a new player
+    with_unseen = np.append(old_numbers, -1)
+    predecessors = with_unseen[new.predecessor[old_numbers >= 0]]
+    if _choices(old) != _choices(new) or (predecessors != old.predecessor).any():
         return None
-    snapshots = {
-        cut: replace(
-            snapshot, features={name: row[rows] for name, row in snapshot.features.items()}
-        )
-        for cut, snapshot in done.snapshots.items()
+    snapshots = {}
+    for cut, snapshot in done.snapshots.items():
+        features = {name: values[with_unseen] for name, values in snapshot.features.items()}
+        snapshots[cut] = replace(snapshot, features=features)
+    solutions = {
+        cut: _renumbered(x, old.timeline, old_numbers) for cut, x in done.solutions.items()
     }
-    solutions = {cut: _renumbered(x, old.timeline, rows) for cut, x in done.solutions.items()}
     return replace(done, solutions=solutions, snapshots=snapshots)
