@@ -109,11 +109,11 @@ def test_the_prior_is_the_dense_one(extras, monkeypatch):
 
 
 def rust(design, settings):
-    """A career's steps follow the length of the break before them, along a curve."""
+    """A break of half a year moves a strength, and one of two years moves it further."""
     years = design.timeline.elapsed
     return [
         *coefficients("rust", deviations=np.array([0.5, 0.5])),
-        StepMeans("rust", At("strengths"), covariates=np.array([years, years > 0.5])),
+        StepMeans("rust", At("strengths"), covariates=np.array([years > 0.5, years > 2], float)),
     ]
 
 
@@ -142,7 +142,7 @@ def test_a_new_term_of_the_prior_is_one_function(comebacks, monkeypatch, tmp_pat
 
     plan = make_plan(make_pool(comebacks))
     posterior = fit_strengths(plan.design(len(comebacks)), Settings())
-    assert posterior.x[posterior.unknowns["rust"]] @ [13 / 12, 1] == pytest.approx(-1, abs=0.25)
+    assert posterior.x[posterior.unknowns["rust"]] == pytest.approx([-1, 0], abs=0.25)
 
     save_fit(fit(comebacks[comebacks["time"] < 19]), tmp_path / "fit")
     updated = load_fit(tmp_path / "fit").update(comebacks[comebacks["time"] == 19])
