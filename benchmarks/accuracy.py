@@ -30,7 +30,8 @@ from chessrank.evaluation.splits import Fold, describe_span, holdout, walk_forwa
 from chessrank.models.registry import make_model
 from chessrank.runtime.atomic import atomic_output
 
-CACHE, RESULTS = Path(__file__).parent / ".cache", Path(__file__).parent / "results"
+CACHE = Path(__file__).parent / ".cache"
+RESULTS = Path(__file__).parent / "results"
 BASELINES = ["elo", "fide", "bradley-terry", "elopp", "glicko2", "stephenson"]
 RATINGS = "chessrank-ratings"
 CONTESTANTS = ["chessrank", RATINGS, "constant", *BASELINES, *OFFICIAL, *PEERS]
@@ -54,6 +55,7 @@ FOLLOWS = {"trueskillthroughtime": ("whr", 0.75), "kickscore": ("trueskillthroug
 
 
 def cached_games(contest: str) -> pd.DataFrame:
+    """A contest's games, which are read from their source only once."""
     path = CACHE / contest / "games.parquet"
     if not path.exists():
         with atomic_output(path) as draft:
@@ -71,6 +73,7 @@ def entries(contest: str, folds: list[Fold]) -> list[tuple[str, str]]:
 
 
 def entry_path(contest: str, name: str, evidence: str) -> Path:
+    """Where one contestant's forecasts are cached."""
     if name not in READ_NAMES:
         contest = CONTESTS[contest].renames or contest
     return CACHE / contest / f"{name}.{evidence}.parquet"
@@ -82,7 +85,8 @@ def peer_to_tune(contest: str, name: str) -> Peer:
         return PEERS[name](spread=start[0], drift=start[1])
     if name in FOLLOWS:
         leader, factor = FOLLOWS[name]
-        if not (path := entry_path(contest, leader, "results")).exists():
+        path = entry_path(contest, leader, "results")
+        if not path.exists():
             raise SystemExit(f"{name} starts from {leader}'s settings: run it on {contest} first.")
         best = pd.read_parquet(path).attrs["settings"][0]
         return PEERS[name](spread=factor * best["spread"], drift=factor * best["drift"])
@@ -90,7 +94,7 @@ def peer_to_tune(contest: str, name: str) -> Peer:
 
 
 def cpu_seconds() -> float:
-    """Of this process and of those that it has run."""
+    """The CPU time of this process and of those that it has run."""
     return sum(os.times()[:4])
 
 
@@ -98,7 +102,9 @@ def run_entry(
     contest: str, folds: list[Fold], name: str, evidence: str, budget: int | None
 ) -> pd.DataFrame:
     """One contestant's forecasts for every fold, with its settings and time in `attrs`."""
-    rules, parts, settings, trials, start = CONTESTS[contest], [], [], [], cpu_seconds()
+    rules = CONTESTS[contest]
+    start = cpu_seconds()
+    parts, settings, trials = [], [], []
     for fold in folds:
         hidden = ["white_elo", "black_elo"] if evidence == "results" else []
         train, test = (games.drop(columns=hidden, errors="ignore") for games in fold)

@@ -212,7 +212,7 @@ def test_a_new_term_of_the_second_stage_is_one_function(own_terms, last_rounds):
     usual, last_round, titled = ChessRank().fit(last_rounds).predict(asked).itertuples()
     assert last_round.p_draw == pytest.approx(0.9, abs=0.07) and usual.p_draw < 0.6
     assert titled.expected_score - usual.expected_score == pytest.approx(0.21, abs=0.06)
-    assert TERMS["draw", "last_round"].meaning == "Whether the game is in the ninth round."
+    assert TERMS["draw", "last_round"].meaning == "Whether the game is in the ninth round"
 
 
 def test_a_term_cannot_read_the_result(own_terms):

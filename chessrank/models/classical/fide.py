@@ -92,7 +92,7 @@ def first_rating(games: Floats, points: Floats, opposition: Floats) -> Floats:
     return np.minimum(np.floor(rating + 0.5), HIGHEST_FIRST_RATING)
 
 # %% ../../../nbs/api/models/classical/fide.ipynb #747817da
-def fide_forecast(white: Floats, black: Floats, advantage: Floats | float) -> Floats:
+def fide_forecast(white: Floats, black: Floats, advantage: np.ndarray | float) -> Floats:
     """White's expected score, interpolated in FIDE's table.
 
     Args:

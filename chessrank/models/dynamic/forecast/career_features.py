@@ -90,8 +90,8 @@ def strength_features(
     # The small addends give old and doubtful debuts a say where there are no others.
     debuts = timeline.debut * (np.exp(-careers.ago) + 1e-9) * (design.true_debut + 0.01)
     newcomer = np.average(strengths, weights=debuts)
-    newcomer_variance = np.average((strengths - newcomer) ** 2 + variances, weights=debuts)
-    newcomer_variance = max(newcomer_variance, LEAST_NEWCOMER_VARIANCE)
+    spread = np.average((strengths - newcomer) ** 2 + variances, weights=debuts)
+    newcomer_variance = max(spread, LEAST_NEWCOMER_VARIANCE)
     return {
         "strength": np.where(seen, careers.last(strengths), newcomer),
         "variance": np.where(seen, careers.last(variances), newcomer_variance),

@@ -43,7 +43,7 @@ def posterior_mode(
     precision = deviation**-2.0
 
     def penalty(point: Floats) -> float:
-        return precision @ (point - mean) ** 2 / 2
+        return float(precision @ (point - mean) ** 2 / 2)
 
     point = mean if start is None else start
     value, derivatives = loss(point)

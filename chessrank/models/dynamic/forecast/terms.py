@@ -79,7 +79,7 @@ def term(
         label = name or function.__name__.lstrip("_")
         if deviation is LEARNED and part in ("draw", "closeness"):
             raise ValueError(f"The draw term {label} must state its prior deviation.")
-        meaning = (function.__doc__ or label).splitlines()[0]
+        meaning = (function.__doc__ or label).splitlines()[0].removesuffix(".")
         declared = Term(part, label, meaning, function, mean, deviation, needs, sets_scale)
         TERMS[part, label] = declared
         return function
