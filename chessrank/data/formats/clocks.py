@@ -12,44 +12,51 @@ import pyarrow.compute as pc
 
 from ...runtime.arrays import Ints
 
-# %% ../../../nbs/api/data/formats/clocks.ipynb #38cfdf73
-_READINGS = 12  # the first moves, which are usually played at once
-_FIRST_BYTES = 1000
+# %% ../../../nbs/api/data/formats/clocks.ipynb #3356eff6
+_CLOCKS_READ = 12  # half-moves; a round figure for those that are usually played at once
+_BYTES_READ = 1000  # of each movetext
+_SECONDS_PER_DIGIT = {-2: 36_000, -1: 3600, 1: 600, 2: 60, 4: 10, 5: 1}  # by place from that colon
 
 
-def _readings(movetexts: pa.Array) -> Ints:
-    """Each game's first clocks in seconds, or -1 where it has no more."""
-    movetexts = pc.binary_slice(movetexts, 0, _FIRST_BYTES)
-    starts = np.frombuffer(movetexts.buffers()[1], np.int64)[: len(movetexts) + 1]
-    data = np.concatenate([np.frombuffer(movetexts.buffers()[2], np.uint8), np.zeros(20, np.uint8)])
-    found = np.flatnonzero(data == ord("%"))
-    found = np.append(
-        found[(data[found + 1] == ord("c")) & (data[found + 2] == ord("l"))], starts[-1]
-    )
-    at = found.take(
-        np.searchsorted(found, starts[:-1])[:, None] + np.arange(_READINGS), mode="clip"
-    )
-    colon = at + len("%clk 0")
+def _first_clocks(movetexts: pa.Array) -> Ints:
+    """A row for each game, of its first clock times in seconds, and -1 where it has no more."""
+    movetexts = pc.binary_slice(movetexts, 0, _BYTES_READ)
+    _, offsets, text = movetexts.buffers()
+    bounds = np.frombuffer(offsets, np.int64)[: len(movetexts) + 1]
+    padding = np.zeros(20, np.uint8)  # so that a comment at the very end can be read past
+    data = np.concatenate([np.frombuffer(text, np.uint8), padding])
+    percents = np.flatnonzero(data == ord("%"))
+    is_clock = (data[percents + 1] == ord("c")) & (data[percents + 2] == ord("l"))
+    all_comments = np.append(percents[is_clock], bounds[-1])
+    first_of_game = np.searchsorted(all_comments, bounds[:-1])
+    comments = all_comments.take(first_of_game[:, None] + np.arange(_CLOCKS_READ), mode="clip")
+    colon = comments + len("%clk 0")
     for _ in range(2):  # a second digit of hours, or a line end of two bytes
         colon += data[colon] != ord(":")
-    seconds = np.zeros(at.shape, np.int64)
-    for offset, worth in {-2: 36_000, -1: 3600, 1: 600, 2: 60, 4: 10, 5: 1}.items():
-        digit = data[colon + offset] - np.uint8(ord("0"))
+    seconds = np.zeros(comments.shape, np.int64)
+    for place, worth in _SECONDS_PER_DIGIT.items():
+        digit = data[colon + place] - np.uint8(ord("0"))  # over 9 for anything but a digit
         seconds += np.int64(worth) * (digit * (digit < 10))
-    sound = (at < starts[1:, None]) & (data[colon] == ord(":")) & (data[colon + 3] == ord(":"))
-    return np.where(sound, seconds, -1)
+    in_this_game = comments < bounds[1:, None]
+    well_formed = (data[colon] == ord(":")) & (data[colon + 3] == ord(":"))
+    return np.where(in_this_game & well_formed, seconds, -1)
 
-# %% ../../../nbs/api/data/formats/clocks.ipynb #fdcd7296
+# %% ../../../nbs/api/data/formats/clocks.ipynb #b6801f79
 _USUAL_INCREMENTS = np.array([0, 1, 2, 3, 5, 10, 15, 20, 30, 60])  # seconds
 
 
 def clock_controls(movetexts: pa.Array) -> pa.Array:
-    """For each movetext, the time control that its clocks show, in seconds, or null."""
-    clocks = _readings(movetexts)
-    gains = clocks[:, 2:] - clocks[:, :-2]
-    gain = np.where((clocks[:, :-2] >= 0) & (gains <= _USUAL_INCREMENTS[-1]), gains, 0).max(axis=1)
-    increment = _USUAL_INCREMENTS[np.searchsorted(_USUAL_INCREMENTS, gain)]
+    """The time control, in seconds, that the clocks in each of the `movetexts` show, or null."""
+    clocks = _first_clocks(movetexts)
+    before = clocks[:, :-2]  # the same player's clock, a move earlier
+    gains = clocks[:, 2:] - before
+    plausible = (before >= 0) & (gains <= _USUAL_INCREMENTS[-1])
+    largest_gain = np.where(plausible, gains, 0).max(axis=1)
+    increment = _USUAL_INCREMENTS[np.searchsorted(_USUAL_INCREMENTS, largest_gain)]
     first = clocks[:, :2].max(axis=1)
-    base = 60 * np.ceil((first - 2 * increment) / 60).clip(1).astype(np.int64)
-    parts = [pa.array(part, mask=first <= 0).cast(pa.string()) for part in (base, increment)]
+    base_minutes = np.ceil((first - 2 * increment) / 60).clip(1).astype(np.int64)
+    parts = [
+        pa.array(seconds, mask=first <= 0).cast(pa.string())
+        for seconds in (60 * base_minutes, increment)
+    ]
     return pc.binary_join_element_wise(*parts, "+").cast(pa.large_binary())

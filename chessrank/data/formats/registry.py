@@ -12,12 +12,13 @@ from dataclasses import dataclass, replace
 
 from .delimited import read_delimited
 from .engine_logs import read_engine_log
-from .online import read_json
+from .json_files import read_json
+from .parquet import read_parquet
 from .pgn import read_pgn
 from .request import Request
 from .streams import Input, NotUtf8, text_start
 from .trf import read_trf, trf_entrants
-from .workbooks import read_parquet, read_workbook, workbook_cells
+from .workbooks import read_workbook, workbook_cells
 from ..options import ReadOptions
 from ..tables.header import column_choices
 from ..tables.player_rows import Entrant

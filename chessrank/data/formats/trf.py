@@ -21,179 +21,250 @@ from ..values.names import tidy
 from ..values.records import BadCell, Sheet, constant, encode
 from ...runtime.errors import InputError
 
-# %% ../../../nbs/api/data/formats/trf.ipynb #e6daa7b5
+# %% ../../../nbs/api/data/formats/trf.ipynb #7c5f48ad
+_PLAYER = "001"
+_EVENT = "012"
+_START_DATE = "042"
+_END_DATE = "052"
+_CONTROL_IN_WORDS = "122"
+_ROUND_DATES = "132"
+_CONTROL_IN_SECONDS = "222"  # new in TRF26
+_PLANNED_ROUNDS = ["142", "XXR"]  # in TRF26, and in the extension that pairing engines read
+
+# %% ../../../nbs/api/data/formats/trf.ipynb #faf2276d
+_NUMBER = slice(4, 8)
+_NAME = slice(14, 47)
+_RATING = slice(48, 52)
+_FIDE_ID = slice(57, 68)
+_POINTS = slice(80, 84)
+_FIRST_ROUND = 91
+_ROUND_WIDTH = 10
 _ROUND = re.compile(r"([ \d]{4}) ([wb\- ]) ([10=+\-wdlhfuz½*? ])  ", re.IGNORECASE)
-_RESULTS = {"1": "1", "0": "0", "=": "=", "½": "=", " ": "", "*": "", "?": ""}
+_PLAYED = {"1": "1", "0": "0", "=": "=", "½": "=", " ": "", "*": "", "?": ""}
 _UNPLAYED = {"+": "+", "w": "+", "f": "+", "u": "+", "d": "d", "h": "d"}  # the rest score nothing
 
 
 class _PlayerLine(NamedTuple):
     entrant: Entrant
     points: str  # as printed
-    vague: list[int]  # the rounds with no opponent whose mark does not fix their points
+    unclear_byes: list[int]  # the rounds with no opponent whose mark does not fix their points
 
 
-def _entrant(line: int, text: str) -> _PlayerLine | None:
+def _parse_columns(line: int, text: str) -> _PlayerLine | None:
     """A player's line, or `None` if its columns are not where they belong."""
-    rounds, vague = {}, []
-    for number, start in enumerate(range(91, len(text), 10), 1):
-        if not (found := _ROUND.fullmatch(text[start : start + 10].ljust(10))):
+    rounds = {}
+    unclear_byes = []
+    for number, start in enumerate(range(_FIRST_ROUND, len(text), _ROUND_WIDTH), 1):
+        found = _ROUND.fullmatch(text[start : start + _ROUND_WIDTH].ljust(_ROUND_WIDTH))
+        if not found:
             return None
-        opponent, mark = int(found[1].replace(" ", "") or 0), found[3].lower()
+        opponent = int(found[1].replace(" ", "") or 0)
+        colour = found[2].lower()
+        mark = found[3].lower()
         if opponent or mark not in " -z0":
-            result = _RESULTS.get(mark, _UNPLAYED.get(mark, "-"))
-            rounds[number] = Entry(opponent, found[2].lower(), result)
-        if not opponent and (found[2] + mark).strip()[-1:] in ("-", "u"):
-            vague.append(number)
-    entrant = Entrant(line, tidy(text[14:47]), text[48:52].strip(), text[57:68].strip(), rounds)
-    return _PlayerLine(entrant, text[80:84].strip().replace(",", "."), vague)
+            rounds[number] = Entry(opponent, colour, _PLAYED.get(mark, _UNPLAYED.get(mark, "-")))
+        if not opponent and (colour + mark).strip().endswith(("-", "u")):
+            unclear_byes.append(number)
+    entrant = Entrant(
+        line, tidy(text[_NAME]), text[_RATING].strip(), text[_FIDE_ID].strip(), rounds
+    )
+    return _PlayerLine(entrant, text[_POINTS].strip().replace(",", "."), unclear_byes)
 
-
-def _read_entrant(source: Input, line: int, text: str) -> tuple[int, _PlayerLine]:
-    shift = len(text[:47].encode()) - len(text[:47])
-    in_bytes = text[: 47 - shift] + " " * shift + text[47 - shift :]
-    tries = [text, in_bytes, f"{text[:80]} {text[80:]}", text[:79] + text[80:]]  # or one column off
-    entrant = next(filter(None, (_entrant(line, columns) for columns in tries)), None)
-    if not entrant or not text[4:8].strip().isdecimal():
+# %% ../../../nbs/api/data/formats/trf.ipynb #4c55d81d
+def _read_player(source: Input, line: int, text: str) -> tuple[int, _PlayerLine]:
+    """The pairing number and the rest of a player's line, under the first layout that fits."""
+    up_to_name = text[: _NAME.stop]
+    extra_bytes = len(up_to_name.encode()) - len(up_to_name)
+    name_end = _NAME.stop - extra_bytes
+    layouts = [
+        text,
+        text[:name_end] + " " * extra_bytes + text[name_end:],
+        text[: _POINTS.start] + " " + text[_POINTS.start :],
+        text[: _POINTS.start - 1] + text[_POINTS.start :],
+    ]
+    player = next(filter(None, (_parse_columns(line, layout) for layout in layouts)), None)
+    if not player or not text[_NUMBER].strip().isdecimal():
         cause = "this player's line is cut short, or its columns are not where TRF puts them."
         raise InputError(f"{source.name}, line {line}: {cause}")
-    return int(text[4:8]), entrant
+    return int(text[_NUMBER]), player
 
-# %% ../../../nbs/api/data/formats/trf.ipynb #641f83a3
-_HALVES = {"1": 2, "+": 2, "=": 1, "d": 1}
+# %% ../../../nbs/api/data/formats/trf.ipynb #12cb34f2
+_HALF_POINTS = {"1": 2, "+": 2, "=": 1, "d": 1}
+_BYE_BY_HALF_POINTS = ["-", "d", "+"]
 
 
-def _as_printed(player: _PlayerLine) -> dict[int, Entry] | None:
-    """A player's rounds, with byes that make up their total; `None` if there are no such byes."""
+def _rounds_matching_total(player: _PlayerLine) -> dict[int, Entry] | None:
+    """A player's rounds, with byes that make up their total. `None` if there are no such byes."""
     rounds = dict(player.entrant.rounds)
+    if not player.points:
+        return rounds
     if not re.fullmatch(r"\d+(\.[05]0?)?", player.points):
-        return None if player.points else rounds
-    short = round(2 * float(player.points)) - sum(_HALVES.get(e.result, 0) for e in rounds.values())
-    for number in player.vague * 2:
-        halves = _HALVES.get(rounds[number].result, 0) if number in rounds else 0
-        if short and 0 <= halves + (step := 1 if short > 0 else -1) <= 2:
-            rounds[number], short = Entry(0, "", "-d+"[halves + step]), short - step
-    return None if short else dict(sorted(rounds.items()))
+        return None
+    scored = sum(_HALF_POINTS.get(entry.result, 0) for entry in rounds.values())
+    missing = round(2 * float(player.points)) - scored
+    for number in player.unclear_byes * 2:  # twice round, since a bye may change by two halves
+        step = 1 if missing > 0 else -1
+        worth = _HALF_POINTS.get(rounds[number].result, 0) if number in rounds else 0
+        if missing and 0 <= worth + step <= 2:
+            rounds[number] = Entry(0, "", _BYE_BY_HALF_POINTS[worth + step])
+            missing -= step
+    return None if missing else dict(sorted(rounds.items()))
 
 
-def _with_byes(players: dict[int, _PlayerLine]) -> dict[int, Entrant]:
-    rounds = {number: _as_printed(player) for number, player in players.items()}
-    explained = None not in rounds.values()
-    return {
-        number: entrant._replace(rounds=rounds[number] or {}) if explained else entrant
-        for number, (entrant, _, _) in players.items()
-    }
+def _with_byes_settled(players: dict[int, _PlayerLine]) -> dict[int, Entrant]:
+    """The entrants, with their byes as the totals show them, or else all as they are marked."""
+    settled = {}
+    for number, player in players.items():
+        rounds = _rounds_matching_total(player)
+        if rounds is None:
+            return {number: player.entrant for number, player in players.items()}
+        settled[number] = player.entrant._replace(rounds=rounds)
+    return settled
 
-# %% ../../../nbs/api/data/formats/trf.ipynb #cfae8ced
-def _span(
-    source: Input, about: dict[str, tuple[int, str]], order: str | None
-) -> tuple[float, float, bool]:
-    """The start, the end, and whether both are exact days."""
-    given = [about.get(code, (0, ""))[1].strip() for code in ("042", "052")]
+# %% ../../../nbs/api/data/formats/trf.ipynb #b02da160
+class _Report(NamedTuple):
+    name: str
+    entrants: dict[int, Entrant]  # by pairing number
+    texts: dict[str, str]  # of the first line with each other code
+    lines: dict[str, int]  # that line's number
+
+
+def _read_report(source: Input) -> _Report:
+    players: dict[int, _PlayerLine] = {}
+    texts: dict[str, str] = {}
+    lines: dict[str, int] = {}
+    for line, text in enumerate(text_lines(source), 1):
+        if not text.startswith(f"{_PLAYER} "):
+            texts.setdefault(text[:3], text[4:].strip())
+            lines.setdefault(text[:3], line)
+            continue
+        number, player = _read_player(source, line, text.rstrip()[:10_000])
+        if number in players:
+            raise InputError(
+                f"{source.name}, line {line}: there is a second player number {number}. "
+                "Keep each tournament in its own file."
+            )
+        players[number] = player
+    return _Report(source.name, _with_byes_settled(players), texts, lines)
+
+# %% ../../../nbs/api/data/formats/trf.ipynb #81f76f01
+def _check_opponents(report: _Report) -> None:
+    """Refuse a report that has no players, or a played game against somebody who has no line."""
+    if not report.entrants:
+        raise InputError(f"{report.name} has no players' lines (001). Is it cut short?")
+    for entrant in report.entrants.values():
+        for round_, entry in entrant.rounds.items():
+            unplayed = entry.result in ("+", "d", "-")
+            if entry.opponent and entry.opponent not in report.entrants and not unplayed:
+                raise InputError(
+                    f"{report.name}, line {entrant.line}: round {round_} is against number "
+                    f"{entry.opponent}, who has no line. Is the file cut short?"
+                )
+
+
+def _contradictions(report: _Report) -> list[str]:
+    """Notes on the first few games that the two players' lines tell differently."""
+    entrants = report.entrants
+    last_player = max(entrants, key=lambda number: entrants[number].line)
+    last_round = max(entrants[last_player].rounds, default=0)
+    notes = []
+    for number, round_ in disagreements(entrants):
+        entrant = entrants[number]
+        place = f"{report.name}, line {entrant.line}"
+        fault = f"{place}: the opponent's line contradicts round {round_}"
+        if entrant.rounds[round_].opponent == last_player and round_ >= last_round:
+            raise InputError(f"{fault}. Is the file cut short?")
+        notes.append(f"{fault}, so that game is not rated.")
+    return notes[:10]
+
+# %% ../../../nbs/api/data/formats/trf.ipynb #c67ddbea
+_DATE_SLACK = 7 * ONE_DAY
+
+
+class _Span(NamedTuple):
+    """When an event started and ended, or NaN."""
+
+    start: float
+    end: float
+    exact: bool  # whether both are known to the day, and in order
+
+
+def _event_span(report: _Report, date_order: str | None) -> _Span:
+    codes = [_START_DATE, _END_DATE]
+    texts = encode([report.texts.get(code, "") for code in codes])
     try:
-        times = read_times(encode(given), order, lenient=True)
+        times = read_times(texts, date_order, lenient=True)
     except BadCell as error:
-        raise InputError(
-            f"{source.name}, line {about[('042', '052')[error.row]][0]}: {error}"
-        ) from None
+        raise InputError(f"{report.name}, line {report.lines[codes[error.row]]}: {error}") from None
     start, end = times.value if times.dated else (np.nan, np.nan)
-    return start, end, bool((times.precision == DAY).all() and start <= end)
+    return _Span(start, end, bool((times.precision == DAY).all() and start <= end))
 
 
-def _round_days(text: str, rounds: int, start: float, end: float) -> list[float] | None:
-    cells = re.findall(r"\d{1,4}[./-]\d\d?[./-]\d{1,4}", text)
-    for order in ["ymd", *map("".join, permutations("dmy"))] if len(cells) >= rounds else []:
+def _listed_days(text: str, rounds: int, span: _Span) -> list[float] | None:
+    """Each round's day from the `text` of line 132, if some order of its numbers is plausible."""
+    cells = re.findall(r"\d{1,4}[./-]\d\d?[./-]\d{1,4}", text)[:rounds]
+    if len(cells) < rounds:
+        return None
+    earliest = span.start - _DATE_SLACK if span.exact else -np.inf
+    latest = span.end + _DATE_SLACK if span.exact else np.inf
+    for order in ["ymd", *map("".join, permutations("dmy"))]:
         with suppress(ValueError):
-            days = [read_day(cell, order)[0] for cell in cells[:rounds]]
-            if not any(
-                np.isnan(day) or day < start - 7 * ONE_DAY or day > end + 7 * ONE_DAY
-                for day in days
-            ):
+            days = [read_day(cell, order)[0] for cell in cells]
+            if all(earliest <= day <= latest for day in days):
                 return days
     return None
 
-# %% ../../../nbs/api/data/formats/trf.ipynb #d50888fc
-def _dates(
-    rounds: int, line_132: str, start: float, end: float, exact: bool
-) -> tuple[list[str], str]:
+# %% ../../../nbs/api/data/formats/trf.ipynb #843b1709
+def _as_dates(days: list[float]) -> list[str]:
+    whole_days = np.array(days) // ONE_DAY * ONE_DAY
+    return [str(day)[:10].replace("NaT", "") for day in as_timestamps(whole_days)]
+
+
+def _round_dates(report: _Report, rounds: int, date_order: str | None) -> tuple[list[str], str]:
     """A date for each round, and their precision."""
-    listed = _round_days(line_132, rounds, *((start, end) if exact else (np.nan, np.nan)))
-    days = (
-        np.array(listed or np.linspace(start, end if exact else start, rounds)) // ONE_DAY * ONE_DAY
-    )
-    dates = [str(day)[:10].replace("NaT", "") for day in as_timestamps(days)]
-    shared = [
-        name
-        for name, size in [("day", 10), ("month", 7), ("year", 4)]
-        if len({day[:size] for day in dates}) == 1
-    ]
-    return dates, "day" if listed else shared[0] if exact and shared else "none"
+    span = _event_span(report, date_order)
+    if listed := _listed_days(tidy(report.texts.get(_ROUND_DATES, "")), rounds, span):
+        return _as_dates(listed), "day"
+    if not span.exact:
+        return _as_dates([span.start] * rounds), "none"
+    dates = _as_dates(list(np.linspace(span.start, span.end, rounds)))
+    for precision, shape in {"day": "YYYY-MM-DD", "month": "YYYY-MM", "year": "YYYY"}.items():
+        if len({date[: len(shape)] for date in dates}) == 1:
+            return dates, precision
+    return dates, "none"
 
-# %% ../../../nbs/api/data/formats/trf.ipynb #cdd5232f
-def _check(source: Input, entrants: dict[int, Entrant]) -> list[str]:
-    """Refuse a report that is incomplete, and return notes on games that it tells in two ways."""
-    for entrant in entrants.values():
-        for round_, entry in entrant.rounds.items():
-            unplayed = entry.result in ("+", "d", "-")
-            if entry.opponent and entry.opponent not in entrants and not unplayed:
-                raise InputError(
-                    f"{source.name}, line {entrant.line}: round {round_} is against number "
-                    f"{entry.opponent}, who has no line. Is the file cut short?"
-                )
-    last, notes = max(entrants, key=lambda number: entrants[number].line, default=0), []
-    for number, round_ in disagreements(entrants):
-        entrant = entrants[number]
-        fault = (
-            f"{source.name}, line {entrant.line}: the opponent's line contradicts round {round_}"
-        )
-        if entrant.rounds[round_].opponent == last and round_ >= max(
-            entrants[last].rounds, default=0
-        ):
-            raise InputError(f"{fault}. Is the file cut short?")
-        notes.append(f"{fault}, so that game is not rated.")
-    if not entrants:
-        raise InputError(f"{source.name} has no players' lines (001). Is it cut short?")
-    return notes[:10]
-
-# %% ../../../nbs/api/data/formats/trf.ipynb #a3799093
-def _read_lines(source: Input) -> tuple[dict[str, tuple[int, str]], dict[int, Entrant]]:
-    """The number and text of the first line with each code, and the players by pairing number."""
-    about: dict[str, tuple[int, str]] = {}
-    entrants: dict[int, _PlayerLine] = {}
-    for line, text in enumerate(text_lines(source), 1):
-        if not text.startswith("001 "):
-            about.setdefault(text[:3], (line, text[4:]))
-            continue
-        number, entrant = _read_entrant(source, line, text.rstrip()[:10_000])
-        if entrants.setdefault(number, entrant) is not entrant:
-            cause = (
-                f"there is a second player number {number}. Keep each tournament in its own file."
-            )
-            raise InputError(f"{source.name}, line {line}: {cause}")
-    return about, _with_byes(entrants)
-
-# %% ../../../nbs/api/data/formats/trf.ipynb #701cbb6c
+# %% ../../../nbs/api/data/formats/trf.ipynb #74fb1ac8
 def read_trf(source: Input, request: Request) -> list[Sheet]:
-    """The games in a tournament report."""
-    about, entrants = _read_lines(source)
-    event, in_words, line_132, encoded = (
-        tidy(about.get(code, (0, ""))[1]) for code in ("012", "122", "132", "222")
-    )
-    sheet = chart_sheet(source.name, "trf", entrants, event)
-    sheet.notes += _check(source, entrants)
+    """The games in a tournament report, as one sheet.
+
+    Args:
+        source: The report.
+        request: Gives the order of day and month in its dates, if the user did.
+    """
+    report = _read_report(source)
+    event = tidy(report.texts.get(_EVENT, ""))
+    sheet = chart_sheet(source.name, "trf", report.entrants, event)
+    _check_opponents(report)
+    sheet.notes += _contradictions(report)
     rounds = max(map(int, sheet["round"].texts), default=1)
-    dates, precision = _dates(rounds, line_132, *_span(source, about, request.date_order))
-    sheet.columns["date"] = sheet["round"].recode(lambda number: dates[int(number) - 1])
-    shared = {"event": event, "date_precision": precision, "time_control": encoded or in_words}
-    shared["control_unit"] = "seconds" if encoded else ""
-    sheet.columns |= {role: constant(text, len(sheet)) for role, text in shared.items()}
+    dates, precision = _round_dates(report, rounds, request.date_order)
+    sheet["date"] = sheet["round"].recode(lambda number: dates[int(number) - 1])
+    in_seconds = tidy(report.texts.get(_CONTROL_IN_SECONDS, ""))
+    for_every_game = {
+        "event": event,
+        "date_precision": precision,
+        "time_control": in_seconds or tidy(report.texts.get(_CONTROL_IN_WORDS, "")),
+        "control_unit": "seconds" if in_seconds else "",
+    }
+    for role, text in for_every_game.items():
+        sheet[role] = constant(text, len(sheet))
     return [sheet]
 
-# %% ../../../nbs/api/data/formats/trf.ipynb #2c7a7e39
+# %% ../../../nbs/api/data/formats/trf.ipynb #47709cf9
 def trf_entrants(source: Input) -> tuple[list[Entrant], int | None]:
-    """The players in the order of their pairing numbers, and the planned rounds if it says."""
-    about, entrants = _read_lines(source)
-    chart_sheet(source.name, "trf", entrants, "")  # names namesakes as the games do
-    stated = (about.get(code, (0, ""))[1].strip() for code in ("142", "XXR"))
+    """The players in the report `source`, by pairing number, and the planned rounds if it says."""
+    report = _read_report(source)
+    chart_sheet(source.name, "trf", report.entrants, "")  # renames namesakes as the games do
+    stated = (report.texts.get(code, "") for code in _PLANNED_ROUNDS)
     rounds = next((int(text) for text in stated if re.fullmatch(r"[1-9]\d{0,3}", text)), None)
-    return [entrants[number] for number in sorted(entrants)], rounds
+    return [report.entrants[number] for number in sorted(report.entrants)], rounds
