@@ -60,7 +60,7 @@ def plain_step(trainer: Trainer, pool: Pool) -> Callable[[], None]:
 
     def step() -> None:
         optimiser.zero_grad()
-        ratings = plain_ratings(network, trainer.x, trainer.links)
+        ratings = plain_ratings(network, trainer.inputs, trainer.links)
         lead = ratings[white] - ratings[black] + network.bias
         binary_cross_entropy_with_logits(lead, score, weight.float()).backward()
         optimiser.step()
@@ -70,7 +70,7 @@ def plain_step(trainer: Trainer, pool: Pool) -> Callable[[], None]:
 
 def compare(trainer: Trainer, pool: Pool, steps: int, profile: bool) -> dict[str, float]:
     """The median time of a step on each side, taken in turns after one to warm up."""
-    network, x, links = trainer.network, trainer.x, trainer.links
+    network, x, links = trainer.network, trainer.inputs, trainer.links
     with torch.no_grad():
         torch.testing.assert_close(
             network(x, links), plain_ratings(network, x, links), atol=1e-3, rtol=1e-3
@@ -104,8 +104,8 @@ def race(
     pool = make_pool(games)
     graph = make_graph(pool)
     x = torch.tensor(node_input(graph, "closeness")[:, None]).float()
-    links, gaps = make_links(graph.adjacency(gamma=2)), make_regulariser("none", graph)
-    loss = rank_loss(pool.white, pool.black, pool.score, recency_weight(pool.months), gaps, 0)
+    links, differences = make_links(graph.adjacency(gamma=2)), make_regulariser("none", graph)
+    loss = rank_loss(pool.white, pool.black, pool.score, recency_weight(pool.months), differences, 0)
     rows = {}
     for name, shape in NETWORKS.items():
         network = RatingNetwork(*shape, residual=False)

@@ -20,7 +20,7 @@ from chessrank.models.graph.gnn import Gnn, find_device, node_input
 from chessrank.models.graph.gnn_layers import Convolution, GroupNorm, RatingNetwork
 from chessrank.models.graph.gnn_training import Trainer, as_array
 from chessrank.models.graph.links import make_links, sample_links
-from chessrank.models.graph.rank_loss import PRIOR, rank_loss
+from chessrank.models.graph.rank_loss import PRIOR_WEIGHT, rank_loss
 from chessrank.models.graph.regularisers import make_regulariser
 from chessrank.network.graph import adjacency_of, make_graph
 
@@ -112,8 +112,8 @@ def test_sampling_keeps_to_the_fanout_and_is_unbiased(adjacency):
 def test_steps_follow_the_gradient_of_the_whole_loss(games):
     pool = make_pool(games)
     graph, weight = make_graph(pool), recency_weight(pool.months)
-    gaps = make_regulariser("neighbourhood", graph)
-    loss = rank_loss(pool.white, pool.black, pool.score, weight, gaps, penalty=3)
+    differences = make_regulariser("neighbourhood", graph)
+    loss = rank_loss(pool.white, pool.black, pool.score, weight, differences, penalty=3)
     x, links = torch.randn(len(pool.players), 1), make_links(graph.adjacency(2))
     network = RatingNetwork("gat", (8, 8))
     torch.nn.init.normal_(network.weights)
@@ -136,8 +136,8 @@ def test_steps_follow_the_gradient_of_the_whole_loss(games):
     total = torch.nn.functional.binary_cross_entropy_with_logits(
         lead, torch.tensor(pool.score), torch.tensor(weight), reduction="sum"
     )
-    total += 3 * (torch.tensor(gaps @ np.eye(len(r))) @ r).square().sum()
-    total += PRIOR * (r.var(correction=0) + network.bias**2)
+    total += 3 * (torch.tensor(differences @ np.eye(len(r))) @ r).square().sum()
+    total += PRIOR_WEIGHT * (r.var(correction=0) + network.bias**2)
     (total / weight.sum()).backward()
     for ours in whole, in_batches:
         torch.testing.assert_close(ours, gradient(network), atol=1e-5, rtol=1e-3)

@@ -14,7 +14,7 @@ from chessrank.evaluation.protocol import forecast_games
 from chessrank.evaluation.splits import holdout
 from chessrank.models.graph import memo
 from chessrank.models.graph.head import adamw
-from chessrank.models.graph.rank_loss import PRIOR
+from chessrank.models.graph.rank_loss import PRIOR_WEIGHT
 from chessrank.models.graph.rank_regression import NetworkModel
 from chessrank.models.graph.regularisers import REGULARISERS, louvain_leagues, spectral_leagues
 from chessrank.models.registry import make_model
@@ -50,7 +50,7 @@ def equation_2(model):
         chance = expit(ratings[pool.white] - ratings[pool.black] + bias)
         entropy = -pool.score * np.log(chance) - (1 - pool.score) * np.log(1 - chance)
         penalty = model.penalty * np.sum((ratings - around @ ratings) ** 2)
-        return age**model.gamma @ entropy + penalty + PRIOR * (ratings.var() + bias**2)
+        return age**model.gamma @ entropy + penalty + PRIOR_WEIGHT * (ratings.var() + bias**2)
 
     return loss
 

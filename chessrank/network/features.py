@@ -12,40 +12,57 @@ from scipy.sparse import csr_array
 
 from .betweenness import betweenness
 from .distances import closeness
-from .graph import Graph
+from .graph import LINK_GAMMA, Graph
 from .spectral import component_blocks, lowest_eigenpairs
 from ..runtime.arrays import Floats
 from ..runtime.errors import InputError, unknown_name
 
 # %% ../../nbs/api/network/features.ipynb #056bc122
+_PAGERANK_TOLERANCE = 1e-12
+
+
 def pagerank(adjacency: csr_array, damping: float = 0.85) -> Floats:
-    """Weighted PageRank, summing to 1."""
+    """Each player's weighted PageRank, by power iteration. The values sum to 1.
+
+    Args:
+        adjacency: The graph's symmetric matrix of link weights.
+        damping: The chance of following a game instead of jumping. 0.85 is the customary value.
+    """
     if not 0 < damping < 1:
         raise InputError(f"PageRank's damping must lie between 0 and 1, not {damping}.")
-    strength = adjacency.sum(axis=1).astype(float)
-    share = np.divide(damping, strength, out=np.zeros_like(strength), where=strength > 0)
-    rank = np.full(len(strength), 1 / len(strength))
-    for _ in range(int(np.log(1e-12) / np.log(damping)) + 1):
-        rank = adjacency @ (rank * share)
+    degree = adjacency.sum(axis=1).astype(float)
+    passed_on = np.divide(damping, degree, out=np.zeros_like(degree), where=degree > 0)
+    rank = np.full(len(degree), 1 / len(degree))
+    for _ in range(int(np.log(_PAGERANK_TOLERANCE) / np.log(damping)) + 1):
+        rank = adjacency @ (rank * passed_on)
         rank += (1 - rank.sum()) / len(rank)
     return rank
 
 # %% ../../nbs/api/network/features.ipynb #8f470c6f
 def eigenvector(adjacency: csr_array) -> Floats:
-    """Weighted eigenvector centrality, of unit length."""
-    centrality, eigenvalue = np.ones(adjacency.shape[0]), np.zeros(adjacency.shape[0])
+    """Each player's eigenvector centrality under the weights in `adjacency`, of unit length."""
+    values = np.ones(adjacency.shape[0])
+    eigenvalue = np.zeros(adjacency.shape[0])  # the largest of each player's component
     for nodes, block in component_blocks(adjacency):
-        values, vectors = lowest_eigenpairs(-block, 1, floor=-block.sum(axis=1).max())
-        eigenvalue[nodes], centrality[nodes] = -values[0], np.abs(vectors[:, 0] * vectors.sum())
-    centrality[eigenvalue < eigenvalue.max() * (1 - 1e-9)] = 0
-    return centrality / np.sqrt(np.sum(centrality**2))
+        # The largest eigenvalue of A is the smallest of -A, and is at most the largest degree.
+        lowest, vectors = lowest_eigenpairs(-block, 1, floor=-block.sum(axis=1).max())
+        eigenvalue[nodes] = -lowest[0]
+        values[nodes] = np.abs(vectors[:, 0] * vectors.sum())
+    values[eigenvalue < eigenvalue.max() * (1 - 1e-9)] = 0
+    return values / np.sqrt(np.sum(values**2))
 
 # %% ../../nbs/api/network/features.ipynb #41384b91
 FEATURES = ("degree", "pagerank", "closeness", "eigenvector", "betweenness")
 
 
 def centrality(adjacency: csr_array, name: str, seed: int = 0) -> Floats:
-    """One of `FEATURES`. The seed matters only on a graph large enough to be sampled."""
+    """One centrality of each player.
+
+    Args:
+        adjacency: The graph's symmetric matrix of link weights.
+        name: One of `FEATURES`.
+        seed: Seeds the sample of sources, on a graph large enough to be sampled.
+    """
     match name:
         case "degree":
             return adjacency.sum(axis=1).astype(float)
@@ -60,8 +77,14 @@ def centrality(adjacency: csr_array, name: str, seed: int = 0) -> Floats:
     raise unknown_name("feature", name, FEATURES)
 
 
-def five_features(graph: Graph, gamma: float = 2.0, seed: int = 0) -> pd.DataFrame:
-    """All of `FEATURES`, one row a player."""
+def five_features(graph: Graph, gamma: float = LINK_GAMMA, seed: int = 0) -> pd.DataFrame:
+    """All of `FEATURES`, with a row for each player.
+
+    Args:
+        graph: Who played whom.
+        gamma: The exponent of the games' recency weights. With 0, all games count alike.
+        seed: Seeds the sample of sources, on a graph large enough to be sampled.
+    """
     adjacency = graph.adjacency(gamma)
     columns = {name: centrality(adjacency, name, seed) for name in FEATURES}
     return pd.DataFrame(columns, index=graph.players)

@@ -17,15 +17,22 @@ Nodes = NDArray[np.uint32]
 
 
 def neighbour_lists(adjacency: csr_array) -> tuple[Nodes, Nodes]:
-    """`start` and `neighbours`."""
+    """The arrays `start` and `neighbours` of the graph with this `adjacency` matrix."""
     return adjacency.indptr.astype(np.uint32), adjacency.indices.astype(np.uint32)
 
 # %% ../../nbs/api/network/searches.ipynb #cbb65209
-FEWEST_SOURCES = 256
+FEWEST_SOURCES = 256  # players; a round figure
 
 
 def source_count(nodes: int, links: int, budget: float, asked: int | None = None) -> int:
-    """How many of `nodes` to search from: those `asked` for, or as many as the budget buys."""
+    """How many nodes to search from.
+
+    Args:
+        nodes: The number of nodes, which is the most that there can be.
+        links: The number of links that one search visits.
+        budget: The number of link visits allowed in all.
+        asked: The number that the caller wants, whatever the budget.
+    """
     if asked is None:
         asked = max(FEWEST_SOURCES, int(budget / max(links, 1)))
     elif asked < 2:

@@ -24,7 +24,15 @@ def _embedding(graph: Graph, dimensions: int, seed: int) -> Floats:
 
 @dataclass(eq=False, kw_only=True)
 class Eigenmaps(RankRegression):
-    """Ratings as a linear function of each player's Laplacian eigenmap."""
+    """Ratings as a linear function of each player's Laplacian eigenmap.
+
+    Attributes:
+        dimensions: The number of eigenvectors.
+        gamma: The exponent of the games' recency weights in the loss.
+        regulariser: One of `REGULARISERS`: what each rating is shrunk toward.
+        penalty: The weight of that shrinking, λ.
+        pairings_factor: What `penalty` is multiplied by in the pairings view.
+    """
 
     dimensions: int = 64
     gamma: float = 2.0

@@ -18,7 +18,7 @@ from torch import Tensor
 from ...data.games import colours_known
 from ...data.pool import Pool, make_pool
 from ...evaluation.splits import held_out
-from .attention import LANES
+from .attention import HEAD_WIDTH
 from .gnn_layers import RatingNetwork
 from .gnn_training import Trainer, Training, as_array, train
 from .handcrafted import scaled_feature
@@ -26,7 +26,7 @@ from .links import Links, make_links
 from .rank_loss import RankLoss, rank_loss
 from .rank_regression import NetworkModel, check_number
 from ...network.features import FEATURES
-from ...network.graph import Graph, make_graph
+from ...network.graph import LINK_GAMMA, Graph, make_graph
 from ...runtime.arrays import Floats
 from ...runtime.errors import InputError, unknown_name
 
@@ -35,7 +35,13 @@ INPUTS = [*FEATURES, "ones", "random"]
 
 
 def node_input(graph: Graph, name: str, seed: int = 0) -> Floats:
-    """One of `INPUTS`, for each player."""
+    """Each player's input to the network.
+
+    Args:
+        graph: Who played whom.
+        name: One of `INPUTS`.
+        seed: Seeds the random input, and any sample behind a centrality.
+    """
     if name not in INPUTS:
         raise unknown_name("input", str(name), INPUTS)
     if name == "ones":
@@ -59,9 +65,31 @@ def find_device(name: str) -> torch.device:
         ) from error
 
 # %% ../../../nbs/api/models/graph/gnn.ipynb #b007066e
+def _is_whole_heads(width: object) -> bool:
+    return isinstance(width, int) and width > 0 and width % HEAD_WIDTH == 0
+
+
 @dataclass(eq=False, kw_only=True)
 class Gnn(NetworkModel):
-    """Ratings from a graph neural network over one centrality."""
+    """Ratings from a graph neural network over one centrality.
+
+    Attributes:
+        layer: "gat" for attention, or "gcn" for convolution.
+        widths: Each layer's outputs. The report's networks are `(64, 32)` and `(64,) * 6`.
+        residual: Whether a layer adds to its input instead of replacing it.
+        groups: The number of normalisation groups, or 0 for no normalisation.
+        input: One of `INPUTS`.
+        gamma: The exponent of the games' recency weights in the loss.
+        regulariser: One of `REGULARISERS`: what each rating is shrunk toward.
+        penalty: The weight of that shrinking, λ.
+        epochs: The most passes over the games.
+        patience: How many epochs to wait for a better validation deviance.
+        learning_rate: AdamW's learning rate, before its rise and fall are applied.
+        batch_size: The pairs of players in a mini-batch. With 0, each step takes the whole graph.
+        fanout: The most links that a node keeps in a mini-batch.
+        device: "auto", "cpu", "cuda:0" or the like. Untested on a GPU, where sums may differ from
+            run to run.
+    """
 
     layer: str = "gcn"
     widths: Sequence[int] = (64, 64, 64, 64)
@@ -79,10 +107,11 @@ class Gnn(NetworkModel):
     device: str = "auto"
 
     def _network(self) -> RatingNetwork:
+        """A new network with these settings, whose first weights depend only on the seed."""
         if self.layer not in ("gat", "gcn"):
             raise unknown_name("layer", str(self.layer), ["gat", "gcn"])
         widths = np.ravel(self.widths).tolist()
-        if not widths or not all(isinstance(w, int) and w > 0 and w % LANES == 0 for w in widths):
+        if not widths or not all(map(_is_whole_heads, widths)):
             raise InputError(
                 f"The widths must be multiples of 8, as in (64, 32), not {self.widths!r}."
             )
@@ -102,30 +131,38 @@ class Gnn(NetworkModel):
     def _inputs(self, graph: Graph, device: torch.device) -> tuple[Tensor, Links]:
         values = node_input(graph, self.input, self.seed)[:, None]
         x = torch.tensor(values, dtype=torch.float32, device=device)
-        return x, make_links(graph.adjacency(gamma=2), device)
+        return x, make_links(graph.adjacency(LINK_GAMMA), device)
 
     def _rate(
         self, pool: Pool, graph: Graph, pairings: pd.DataFrame | None
     ) -> tuple[Floats, float]:
-        device, plan = find_device(self.device), self._plan()
+        device = find_device(self.device)
+        plan = self._plan()
         self.network_ = self._network().to(device)
-        late = held_out(pool)
-        early = make_pool(pool.games[~late])
-        seen = make_graph(early) if pairings is None else graph
-        loss = self._loss(early, seen)
-        trainer = Trainer(self.network_, *self._inputs(seen, device), loss)
-        self.curve_ = train(trainer, _validation(pool.games[late], seen, loss), plan, self.seed)
+        is_validation = held_out(pool)
+        training_pool = make_pool(pool.games[~is_validation])
+        training_graph = make_graph(training_pool) if pairings is None else graph
+        loss = self._loss(training_pool, training_graph)
+        validation = _validation_loss(pool.games[is_validation], training_graph, loss)
+        trainer = Trainer(self.network_, *self._inputs(training_graph, device), loss)
+        self.curve_ = train(trainer, validation, plan, self.seed)
         with torch.no_grad():
-            return as_array(self.network_(*self._inputs(graph, device))), self.network_.bias.item()
+            ratings = self.network_(*self._inputs(graph, device))
+        return as_array(ratings), self.network_.bias.item()
 
 # %% ../../../nbs/api/models/graph/gnn.ipynb #3768c71f
-def _validation(games: pd.DataFrame, graph: Graph, training: RankLoss) -> RankLoss:
+def _validation_loss(games: pd.DataFrame, graph: Graph, training: RankLoss) -> RankLoss:
     """The loss of those `games` whose players are in `graph`; without any, the training loss."""
     white, black = (graph.players.get_indexer(games[side]) for side in ("white", "black"))
     known = (white >= 0) & (black >= 0)
     if not known.any():
         return training
-    score, coloured = games["score"].to_numpy()[known], colours_known(games)[known]
     return rank_loss(
-        white[known], black[known], score, np.ones(len(score)), training.gaps, 0, coloured
+        white[known],
+        black[known],
+        games["score"].to_numpy()[known],
+        weight=np.ones(known.sum()),
+        regulariser=training.regulariser,
+        penalty=0,
+        colours_known=colours_known(games)[known],
     )

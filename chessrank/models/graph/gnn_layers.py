@@ -7,44 +7,64 @@ __all__ = ['Convolution', 'GroupNorm', 'Block', 'RatingNetwork']
 
 # %% ../../../nbs/api/models/graph/gnn_layers.ipynb #4f0d0022
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch_geometric.nn import DiffGroupNorm, GCNConv
 
-from .attention import LANES, Attention
+from .attention import HEAD_WIDTH, Attention
 from .links import Links
 
 # %% ../../../nbs/api/models/graph/gnn_layers.ipynb #c51a8da5
-class _Spread(torch.autograd.Function):
+class _Convolve(torch.autograd.Function):
+    """The links' matrix times `x`. With `beta=0`, `addmm` ignores its first argument."""
+
     @staticmethod
     def forward(ctx: Any, x: Tensor, links: Links) -> Tensor:
         matrix, ctx.transpose = links.matrices
         return torch.addmm(x, matrix, x, beta=0)
 
     @staticmethod
-    def backward(ctx: Any, g: Tensor) -> tuple[Tensor, None]:
-        return torch.addmm(g, ctx.transpose, g, beta=0), None
+    def backward(ctx: Any, by_output: Tensor) -> tuple[Tensor, None]:
+        return torch.addmm(by_output, ctx.transpose, by_output, beta=0), None
 
 
 class Convolution(GCNConv):
-    """A graph convolution layer on recency-weighted links."""
+    """A graph convolution layer on recency-weighted links.
 
-    def __init__(self, inputs: int, width: int):
+    Args:
+        inputs: The number of each node's inputs.
+        width: The number of its outputs.
+    """
+
+    def __init__(self, inputs: int, width: int) -> None:
         super().__init__(inputs, width, normalize=False)
 
     def forward(self, x: Tensor, links: Links) -> Tensor:
-        return _Spread.apply(self.lin(x), links).add_(self.bias)
+        """Each node's outputs.
+
+        Args:
+            x: Each node's inputs, as a row.
+            links: The graph.
+        """
+        return _Convolve.apply(self.lin(x), links).add_(self.bias)
 
 # %% ../../../nbs/api/models/graph/gnn_layers.ipynb #9995f80e
 class GroupNorm(DiffGroupNorm):
-    """`DiffGroupNorm` at a cost that hardly grows with the number of groups."""
+    """`DiffGroupNorm` at a cost that hardly grows with the number of groups.
 
-    def __init__(self, width: int, groups: int):
+    Args:
+        width: The number of each node's features.
+        groups: The number of groups.
+    """
+
+    def __init__(self, width: int, groups: int) -> None:
         super().__init__(width, groups, track_running_stats=False)
 
     def forward(self, x: Tensor) -> Tensor:
+        """The features `x`, with a little of each group's normalised copy added."""
         share = self.lin(x).softmax(dim=1)
         mean = share.T @ x / len(x)
         variance = ((share * share).T @ (x * x) / len(x) - mean.square()).clamp(min=0)
@@ -54,34 +74,66 @@ class GroupNorm(DiffGroupNorm):
 
 # %% ../../../nbs/api/models/graph/gnn_layers.ipynb #68a0c021
 class Block(nn.Module):
-    """One layer of the kind "gat" or "gcn", then group normalisation if `groups`, then GELU."""
+    """One layer, then group normalisation, then GELU.
 
-    def __init__(self, layer: str, inputs: int, width: int, groups: int, residual: bool):
+    Args:
+        layer: "gat" for attention, or "gcn" for convolution.
+        inputs: The number of each node's inputs.
+        width: The number of its outputs.
+        groups: The number of normalisation groups, or 0 for no normalisation.
+        residual: Whether the layer adds to its input instead of replacing it.
+    """
+
+    def __init__(self, layer: str, inputs: int, width: int, groups: int, residual: bool) -> None:
         super().__init__()
-        gat = layer == "gat"
-        self.layer = Attention(inputs, width, width // LANES) if gat else Convolution(inputs, width)
+        if layer == "gat":
+            self.layer: nn.Module = Attention(inputs, width, heads=width // HEAD_WIDTH)
+        else:
+            self.layer = Convolution(inputs, width)
         self.norm = GroupNorm(width, groups) if groups else nn.Identity()
         self.skip: nn.Module | None = None
         if residual:
             self.skip = nn.Identity() if inputs == width else nn.Linear(inputs, width)
 
     def forward(self, x: Tensor, links: Links) -> Tensor:
-        heard = self.norm(self.layer(x, links))
-        return nn.functional.gelu(heard if self.skip is None else heard + self.skip(x))
+        """Each node's outputs.
+
+        Args:
+            x: Each node's inputs, as a row.
+            links: The graph.
+        """
+        mixed = self.norm(self.layer(x, links))
+        return nn.functional.gelu(mixed if self.skip is None else mixed + self.skip(x))
 
 # %% ../../../nbs/api/models/graph/gnn_layers.ipynb #9bb66d39
 class RatingNetwork(nn.Module):
-    """Blocks of the given `widths` over one input a player, under the rank-regression head."""
+    """A stack of blocks over one input for each player, under the rank-regression head.
 
-    def __init__(self, layer: str, widths: Sequence[int], groups: int = 0, residual: bool = True):
+    Args:
+        layer: "gat" for attention, or "gcn" for convolution.
+        widths: Each block's number of outputs.
+        groups: The number of normalisation groups, or 0 for no normalisation.
+        residual: Whether each layer adds to its input instead of replacing it.
+    """
+
+    def __init__(
+        self, layer: str, widths: Sequence[int], groups: int = 0, residual: bool = True
+    ) -> None:
         super().__init__()
-        sizes = zip([1, *widths], widths, strict=False)
-        self.blocks = nn.ModuleList(Block(layer, *size, groups, residual) for size in sizes)
+        self.blocks = nn.ModuleList(
+            Block(layer, inputs, width, groups, residual)
+            for inputs, width in pairwise([1, *widths])
+        )
         self.weights = nn.Parameter(torch.zeros(widths[-1]))
         self.bias = nn.Parameter(torch.zeros(()))
 
     def forward(self, x: Tensor, links: Links) -> Tensor:
-        """Each node's rating, in log odds."""
+        """Each node's rating, in log odds.
+
+        Args:
+            x: Each node's inputs, as a row.
+            links: The graph.
+        """
         for block in self.blocks:
             x = block(x, links)
         return x @ self.weights

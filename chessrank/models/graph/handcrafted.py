@@ -14,14 +14,20 @@ import pandas as pd
 from .memo import remembered
 from .rank_regression import RankRegression
 from ...network.features import FEATURES, centrality
-from ...network.graph import Graph
+from ...network.graph import LINK_GAMMA, Graph
 from ...runtime.arrays import Floats
 
 # %% ../../../nbs/api/models/graph/handcrafted.ipynb #2bbd0f46
 @remembered
 def scaled_feature(graph: Graph, name: str, seed: int) -> Floats:
-    """One of the five `FEATURES`, min-max scaled."""
-    values = centrality(graph.adjacency(gamma=2), name, seed)
+    """One centrality of each player, scaled to run from 0 to 1.
+
+    Args:
+        graph: Who played whom.
+        name: One of `FEATURES`.
+        seed: Seeds the sample of sources, on a graph large enough to be sampled.
+    """
+    values = centrality(graph.adjacency(LINK_GAMMA), name, seed)
     if np.ptp(values) <= 1e-7 * values.max():
         return np.zeros(len(values))
     return (values - values.min()) / np.ptp(values)
@@ -29,7 +35,14 @@ def scaled_feature(graph: Graph, name: str, seed: int) -> Floats:
 # %% ../../../nbs/api/models/graph/handcrafted.ipynb #1b740c05
 @dataclass(eq=False, kw_only=True)
 class Handcrafted(RankRegression):
-    """Ratings as a weighted sum of degree, PageRank, closeness, eigenvector and betweenness."""
+    """Ratings as a weighted sum of degree, PageRank, closeness, eigenvector and betweenness.
+
+    Attributes:
+        gamma: The exponent of the games' recency weights in the loss.
+        regulariser: One of `REGULARISERS`: what each rating is shrunk toward.
+        penalty: The weight of that shrinking, λ.
+        pairings_factor: What `penalty` is multiplied by in the pairings view.
+    """
 
     gamma: float = 3.0
     regulariser: str = "louvain"

@@ -11,42 +11,72 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse.csgraph import laplacian
 
-from .rank_loss import PRIOR, RankLoss
+from .rank_loss import PRIOR_WEIGHT, RankLoss
 from ...network.graph import adjacency_of
 from ...runtime.arrays import Floats
 
 # %% ../../../nbs/api/models/graph/head.ipynb #de5a4009
+_MEAN_DECAY = 0.9  # β₁; these four are PyTorch's defaults
+_SQUARE_DECAY = 0.999  # β₂
+_EPSILON = 1e-8
+_WEIGHT_DECAY = 0.01
+
+
 def adamw(gradient: Callable[[Floats], Floats], size: int, steps: int, rate: float) -> Floats:
-    """Minimise from zero, with a learning rate that falls in a straight line from `rate`."""
-    point, mean, square = np.zeros((3, size))
+    """The point that AdamW reaches from zero.
+
+    Args:
+        gradient: The gradient, at a point, of the function to minimise.
+        size: The number of coordinates.
+        steps: The number of steps.
+        rate: The first learning rate. It falls in a straight line toward zero.
+    """
+    point = np.zeros(size)
+    mean = np.zeros(size)
+    mean_square = np.zeros(size)
     for step in range(1, steps + 1):
         slope = gradient(point)
-        mean = 0.9 * mean + 0.1 * slope
-        square = 0.999 * square + 0.001 * slope**2
-        direction = mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
-        point = point - rate * (1 - (step - 1) / steps) * (direction + 0.01 * point)
+        mean = _MEAN_DECAY * mean + (1 - _MEAN_DECAY) * slope
+        mean_square = _SQUARE_DECAY * mean_square + (1 - _SQUARE_DECAY) * slope**2
+        unbiased_mean = mean / (1 - _MEAN_DECAY**step)
+        unbiased_square = mean_square / (1 - _SQUARE_DECAY**step)
+        direction = unbiased_mean / (np.sqrt(unbiased_square) + _EPSILON)
+        point = point - rate * (1 - (step - 1) / steps) * (direction + _WEIGHT_DECAY * point)
     return point
 
 # %% ../../../nbs/api/models/graph/head.ipynb #e39a1fbb
-def _even_basis(features: Floats, loss: RankLoss) -> Floats:
-    met = laplacian(adjacency_of(loss.white, loss.black, len(features), loss.weight))
-    curvature = features.T @ (met @ features + 4 * loss.pull(features))
-    values, vectors = np.linalg.eigh(curvature / (loss.weight.sum() + 8 * PRIOR))
+_LEARNING_RATE = 0.1  # in the whitened basis; a round figure
+
+
+def _whitening_basis(features: Floats, loss: RankLoss) -> Floats:
+    """Columns of weights along which the loss at zero has equal curvature, and no cross terms."""
+    # At equal ratings, the games' Hessian is a quarter of their graph's Laplacian.
+    games = laplacian(adjacency_of(loss.white, loss.black, len(features), loss.weight))
+    curvature = features.T @ (games @ features + 4 * loss.penalty_gradient(features))
+    curvature_of_bias = loss.weight.sum() + 8 * PRIOR_WEIGHT  # also times 4
+    values, vectors = np.linalg.eigh(curvature / curvature_of_bias)
     kept = values > max(1e-10 * values.max(), 1e-20)
     return vectors[:, kept] / np.sqrt(values[kept])
 
 
 def fit_head(features: Floats, loss: RankLoss, steps: int = 150) -> tuple[Floats, float]:
-    """The weights and the bias that minimise `loss`, given one row of features a player."""
+    """The features' weights and White's bias that minimise the loss.
+
+    Args:
+        features: A row for each player.
+        loss: The games and the penalty.
+        steps: The number of AdamW's steps.
+    """
     centred = features - features.mean(axis=0)
-    basis = _even_basis(centred, loss)
-    even = centred @ basis
-    curvature = even.T @ loss.pull(even)
+    basis = _whitening_basis(centred, loss)
+    whitened = centred @ basis
+    penalty_hessian = whitened.T @ loss.penalty_gradient(whitened)
 
     def gradient(point: Floats) -> Floats:
         weights, bias = point[:-1], point[-1]
-        by_player, by_bias = loss.gradient(even @ weights, bias)
-        return np.append(by_player @ even + curvature @ weights, by_bias + 2 * PRIOR * bias)
+        by_player, by_bias = loss.gradient(whitened @ weights, bias)
+        by_weight = by_player @ whitened + penalty_hessian @ weights
+        return np.append(by_weight, by_bias + loss.bias_prior_gradient(bias))
 
-    point = adamw(gradient, basis.shape[1] + 1, steps, rate=0.1)
+    point = adamw(gradient, basis.shape[1] + 1, steps, _LEARNING_RATE)
     return basis @ point[:-1], float(point[-1])

@@ -21,7 +21,14 @@ from ...runtime.arrays import Ints
 # %% ../../../nbs/api/models/graph/links.ipynb #4b547425
 @dataclass(frozen=True, eq=False)
 class Links:
-    """Node `i` hears from the nodes `source[start[i]:start[i + 1]]`."""
+    """A graph's directed links, sorted by the node that they point to.
+
+    Attributes:
+        start: Node `i` receives the links from `start[i]` up to `start[i + 1]`.
+        source: The node that each link comes from.
+        recency: Each link's feature, for attention.
+        weight: Each link's normalised weight, for convolution.
+    """
 
     start: NDArray[np.uint32]
     source: NDArray[np.uint32]
@@ -57,40 +64,65 @@ def _sparse(matrix: csr_array, device: torch.device) -> Tensor:
 
 # %% ../../../nbs/api/models/graph/links.ipynb #40396c56
 def make_links(adjacency: csr_array, device: str | torch.device = "cpu") -> Links:
-    """The links of a graph, from its matrix of recency weights."""
+    """The links of a graph.
+
+    Args:
+        adjacency: The graph's symmetric matrix of recency weights.
+        device: Where torch keeps the links' numbers.
+    """
     looped = csr_array(adjacency + eye_array(adjacency.shape[0])).sorted_indices()
     target, source = looped.tocoo().coords
     degree = looped.sum(axis=1)
-    recency = np.log1p(looped.data) * (source != target)
+    recency = np.where(source == target, 0, np.log1p(looped.data))
     weight = looped.data / np.sqrt(degree[source] * degree[target])
     values = torch.tensor(np.stack([recency, weight]), dtype=torch.float32, device=device)
     return Links(looped.indptr.astype(np.uint32), source.astype(np.uint32), *values)
 
 # %% ../../../nbs/api/models/graph/links.ipynb #8813aaac
+def _sample_incoming(links: Links, nodes: Ints, fanout: int, rng: np.random.Generator) -> Ints:
+    """The positions of up to `fanout` random links into each of `nodes`, other than self-links."""
+    incoming = np.flatnonzero(np.isin(links.target, nodes) & (links.source != links.target))
+    shuffled = incoming[np.argsort(links.target[incoming] + rng.random(len(incoming)))]
+    targets = links.target[shuffled]
+    place_among_siblings = np.arange(len(shuffled)) - np.searchsorted(targets, targets)
+    return shuffled[place_among_siblings < fanout]
+
+
 def sample_links(
     links: Links, players: Ints, depth: int, fanout: int, rng: np.random.Generator
 ) -> tuple[Ints, Links]:
-    """The nodes around `players`, in order, and their sampled links, renumbered to match."""
-    source, target = links.source, links.target
-    loop, others = source == target, np.diff(links.start) - 1
-    reached = np.zeros(len(others), bool)
-    kept = np.zeros(len(source), bool)
+    """Sample the neighbourhood of some players.
+
+    Args:
+        links: Those of the whole graph.
+        players: The nodes to start from.
+        depth: How many links to go out: the network's number of layers.
+        fanout: The most links that a node keeps, besides the one to itself.
+        rng: Chooses those links.
+
+    Returns:
+        The nodes that were reached, in order, and their sampled links, renumbered to match.
+    """
+    is_self_link = links.source == links.target
+    opponents = np.diff(links.start) - 1
+    reached = np.zeros(len(opponents), bool)
+    kept = np.zeros(len(links.source), bool)
     frontier = np.unique(players)
-    for _ in range(depth):
-        reached[frontier] = True
-        heard = np.flatnonzero(np.isin(target, frontier) & ~loop)
-        heard = heard[np.argsort(target[heard] + rng.random(len(heard)))]
-        place = np.arange(len(heard)) - np.searchsorted(target[heard], target[heard])
-        kept[heard[place < fanout]] = True
-        frontier = np.setdiff1d(source[heard[place < fanout]], np.flatnonzero(reached))
     reached[frontier] = True
-    chosen = np.flatnonzero(kept | (loop & reached[target]))
-    nodes, renumbered = np.flatnonzero(reached), np.cumsum(reached) - 1
-    start = np.searchsorted(renumbered[target[chosen]], np.arange(len(nodes) + 1))
-    make_good = np.where(loop[chosen], 1, np.maximum(others[target[chosen]] / fanout, 1))
+    for _ in range(depth):
+        sampled = _sample_incoming(links, frontier, fanout, rng)
+        kept[sampled] = True
+        frontier = np.setdiff1d(links.source[sampled], np.flatnonzero(reached))
+        reached[frontier] = True
+    chosen = np.flatnonzero(kept | (is_self_link & reached[links.target]))
+    targets = links.target[chosen]
+    nodes = np.flatnonzero(reached)
+    new_number = np.cumsum(reached) - 1
+    start = np.searchsorted(new_number[targets], np.arange(len(nodes) + 1))
+    scale = np.where(is_self_link[chosen], 1, np.maximum(opponents[targets] / fanout, 1))
     return nodes, Links(
         start.astype(np.uint32),
-        renumbered[source[chosen]].astype(np.uint32),
+        new_number[links.source[chosen]].astype(np.uint32),
         links.recency[chosen],
-        links.weight[chosen] * links.weight.new_tensor(make_good),
+        links.weight[chosen] * links.weight.new_tensor(scale),
     )

@@ -22,17 +22,20 @@ _results: dict[Hashable, NDArray[Any]] = {}
 
 
 def remembered(compute: Callable[..., NDArray[Any]]) -> Callable[..., NDArray[Any]]:
-    """Remember the array that `compute(graph, *settings)` returns."""
+    """A decorator that remembers the array that `compute` returns for a graph and settings."""
 
     @wraps(compute)
     def recall(graph: Graph, *settings: Hashable) -> NDArray[Any]:
         digest = blake2b(np.stack([graph.white, graph.black, graph.month]).data).digest()
         key = (compute, digest, settings)
-        if (result := _results.get(key)) is None:
-            result = _results[key] = compute(graph, *settings)
-            result.setflags(write=False)
-            while sum(kept.nbytes for kept in _results.values()) > MOST_BYTES:
-                del _results[next(iter(_results))]
+        if key in _results:
+            return _results[key]
+        result = compute(graph, *settings)
+        result.setflags(write=False)
+        _results[key] = result
+        while sum(kept.nbytes for kept in _results.values()) > MOST_BYTES:
+            oldest = next(iter(_results))
+            del _results[oldest]
         return result
 
     return recall

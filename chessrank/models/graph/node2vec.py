@@ -12,19 +12,29 @@ import pandas as pd
 
 from .memo import remembered
 from .rank_regression import RankRegression, check_number
-from ...network.graph import Graph
+from ...network.graph import LINK_GAMMA, Graph
 from ...network.node2vec import node2vec
 from ...runtime.arrays import Floats
 
 # %% ../../../nbs/api/models/graph/node2vec.ipynb #b2b04939
 @remembered
 def _embedding(graph: Graph, dimensions: int, p: float, q: float, seed: int) -> Floats:
-    return node2vec(graph.adjacency(gamma=2), dimensions, p, q, seed)
+    return node2vec(graph.adjacency(LINK_GAMMA), dimensions, p, q, seed)
 
 
 @dataclass(eq=False, kw_only=True)
 class Node2Vec(RankRegression):
-    """Ratings as a linear function of each player's node2vec coordinates."""
+    """Ratings as a linear function of each player's node2vec coordinates.
+
+    Attributes:
+        dimensions: The number of coordinates.
+        p: A step back to the previous player is 1/p times as likely as one to a shared opponent.
+        q: A step to anybody else is 1/q times as likely.
+        gamma: The exponent of the games' recency weights in the loss.
+        regulariser: One of `REGULARISERS`: what each rating is shrunk toward.
+        penalty: The weight of that shrinking, λ.
+        pairings_factor: What `penalty` is multiplied by in the pairings view.
+    """
 
     dimensions: int = 32
     p: float = 1.0
@@ -36,6 +46,6 @@ class Node2Vec(RankRegression):
 
     def _features(self, graph: Graph) -> pd.DataFrame:
         check_number("dimensions", self.dimensions, 1, whole=True)
-        for name in ("p", "q"):
-            check_number(name, getattr(self, name), 0)
+        check_number("p", self.p, 0)
+        check_number("q", self.q, 0)
         return pd.DataFrame(_embedding(graph, self.dimensions, self.p, self.q, self.seed))

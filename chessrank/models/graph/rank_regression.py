@@ -27,7 +27,14 @@ from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/models/graph/rank_regression.ipynb #8a07b4b2
 def check_number(name: str, value: object, least: float, whole: bool = False) -> None:
-    """Refuse a setting that is not a finite number of at least `least`."""
+    """Refuse a setting that is not a finite number, or is too small.
+
+    Args:
+        name: The setting's name, for the message.
+        value: Its value.
+        least: The least that it may be.
+        whole: Whether it must be a whole number.
+    """
     if not (isinstance(value, Integral if whole else Real) and least <= float(value) < np.inf):
         kind = "a whole number" if whole else "a number"
         raise InputError(f"The setting {name} must be {kind} of at least {least:g}, not {value!r}.")
@@ -35,7 +42,14 @@ def check_number(name: str, value: object, least: float, whole: bool = False) ->
 # %% ../../../nbs/api/models/graph/rank_regression.ipynb #6bf8d6a7
 @dataclass(eq=False, kw_only=True)
 class NetworkModel(ScoreModel):
-    """A model that rates players by their place in the graph of who played whom."""
+    """A model that rates players by their place in the graph of who played whom.
+
+    Attributes:
+        gamma: The exponent of the games' recency weights in the loss.
+        regulariser: One of `REGULARISERS`: what each rating is shrunk toward.
+        penalty: The weight of that shrinking, λ.
+        pairings_factor: What `penalty` is multiplied by in the pairings view.
+    """
 
     gamma: float = 2.0
     regulariser: str = "none"
@@ -51,16 +65,24 @@ class NetworkModel(ScoreModel):
         """A rating for each player of the graph, and White's advantage, in log odds."""
 
     def _loss(self, pool: Pool, graph: Graph) -> RankLoss:
+        """The loss of a pool's games, with its players numbered as in `graph`."""
         node = graph.players.get_indexer(pool.players)
         weight = recency_weight(pool.months, self.gamma)
-        gaps = make_regulariser(self.regulariser, graph, self.seed)
-        white, black = node[pool.white], node[pool.black]
-        return rank_loss(white, black, pool.score, weight, gaps, self._lambda, pool.colours_known)
+        regulariser = make_regulariser(self.regulariser, graph, self.seed)
+        return rank_loss(
+            node[pool.white],
+            node[pool.black],
+            pool.score,
+            weight,
+            regulariser,
+            self._penalty_in_view,
+            pool.colours_known,
+        )
 
     def _fit_scores(self, pool: Pool, pairings: pd.DataFrame | None) -> Floats:
         for name in ("gamma", "penalty", "pairings_factor"):
             check_number(name, getattr(self, name), 0)
-        self._lambda = self.penalty * (1 if pairings is None else self.pairings_factor)
+        self._penalty_in_view = self.penalty * (1 if pairings is None else self.pairings_factor)
         self.graph_ = make_graph(pool, pairings)
         ratings, self.bias_ = self._rate(pool, self.graph_, pairings)
         self.logits_ = pd.Series(ratings, self.graph_.players)
@@ -87,7 +109,7 @@ class NetworkModel(ScoreModel):
 # %% ../../../nbs/api/models/graph/rank_regression.ipynb #d5065311
 @dataclass(eq=False, kw_only=True)
 class RankRegression(NetworkModel):
-    """Fixed features of each player, under the linear head."""
+    """A network model whose ratings are a weighted sum of fixed features of each player."""
 
     @abstractmethod
     def _features(self, graph: Graph) -> pd.DataFrame:
