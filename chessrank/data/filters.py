@@ -10,7 +10,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from fnmatch import fnmatchcase
-from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -30,7 +29,13 @@ Limit = str | float | date
 
 
 def limit_bounds(limit: Limit, dated: bool, order: str | None) -> tuple[pd.Timestamp | float, ...]:
-    """The first and last instants of a limit."""
+    """The first and the last instant of a limit on time.
+
+    Args:
+        limit: A year, month or day, or a period number.
+        dated: Whether the games have dates, and not period numbers.
+        order: How to read an ambiguous date: "dmy", "mdy" or "ymd".
+    """
     try:
         times = read_times(encode([str(limit)]), order, periodic=not dated)
     except BadCell as error:
@@ -39,20 +44,29 @@ def limit_bounds(limit: Limit, dated: bool, order: str | None) -> tuple[pd.Times
         kind = "a date such as 2024-01-31, 2024-01 or 2024" if dated else "a period number"
         raise InputError(f"For these games the date filter needs {kind}, not {str(limit)!r}.")
     if not dated:
-        value = float(times.value[0])
-        return value, np.nextafter(value + 1, 0) if value.is_integer() else value
-    one = pd.DataFrame(
+        start = float(times.value[0])
+        end = np.nextafter(start + 1, 0) if start.is_integer() else start
+        return start, end
+    as_a_game = pd.DataFrame(
         {"time": as_timestamps(times.value), "date_precision": PRECISIONS[times.precision[0]]}
     )
-    return tuple(bound.iloc[0] for bound in time_bounds(one))
+    return tuple(bound.iloc[0] for bound in time_bounds(as_a_game))
 
 
 def played_between(
     games: pd.DataFrame, since: Limit | None, until: Limit | None, date_order: str | None = None
 ) -> Mask:
-    """Which games were certainly played from the start of `since` to the end of `until`."""
+    """Which games were certainly played within two limits.
+
+    Args:
+        games: A table with a `time`, and perhaps a `date_precision`.
+        since: The first year, month, day or period to keep, or `None` for no limit.
+        until: The last one to keep, or `None` for no limit.
+        date_order: How to read a limit that is an ambiguous date.
+    """
     earliest, latest = time_bounds(games)
-    keep, dated = np.ones(len(games), bool), is_dated(games["time"])
+    dated = is_dated(games["time"])
+    keep = np.ones(len(games), bool)
     if since is not None:
         keep &= (earliest >= limit_bounds(since, dated, date_order)[0]).to_numpy()
     if until is not None:
@@ -60,77 +74,122 @@ def played_between(
     return keep
 
 # %% ../../nbs/api/data/filters.ipynb #7d2ebee7
+def _words(text: str) -> list[str]:
+    """The words of a name. A version number such as 16.1 is one word."""
+    return re.findall(r"\d+(?:\.\d+)+|[^\W_]+", text)
+
+
 def matcher(pattern: str, by_words: bool) -> Callable[[str], bool]:
-    """A test of names against a pattern."""
+    """A function that tells whether a name matches a pattern.
+
+    Args:
+        pattern: Some text, perhaps with the wildcards `*` and `?`.
+        by_words: Whether a name must have all the pattern's words, and not just contain its text.
+    """
     wanted = " ".join(unaccented(pattern).split())
     if "*" in wanted or "?" in wanted:
-        return lambda name: fnmatchcase(unaccented(name), wanted.replace("[", "[[]"))
-    if by_words and (words := set(_words(wanted))):
+        literal_brackets = wanted.replace("[", "[[]")
+        return lambda name: fnmatchcase(unaccented(name), literal_brackets)
+    words = set(_words(wanted))
+    if by_words and words:
         return lambda name: words.issubset(_words(unaccented(name)))
     return lambda name: wanted in unaccented(name)
 
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\d+(?:\.\d+)+|[^\W_]+", text)
-
 # %% ../../nbs/api/data/filters.ipynb #05eb31e8
-def _matching(
-    columns: Sequence[Column],
-    patterns: Sequence[str],
-    spellings: dict[str, list[str]] | None,
-    notes: list[str],
+def _in_events(rows: Rows, patterns: Sequence[str], notes: list[str]) -> Mask:
+    """Which games are in an event that matches any of the patterns."""
+    events = rows.text["event"]
+    found = np.zeros(len(events), bool)
+    for pattern in patterns:
+        matching = events.map(matcher(pattern, by_words=False))
+        if not matching.any():
+            notes.append(f"No event matches {pattern!r}.")
+        found |= matching
+    return found
+
+
+def _player_matcher(pattern: str, spellings: dict[str, list[str]]) -> Callable[[str], bool]:
+    """A function that tells whether any spelling of a player matches a pattern."""
+    matches = matcher(pattern, by_words=True)
+    return lambda player: matches(player) or any(map(matches, spellings.get(player, ())))
+
+
+def _of_players(
+    rows: Rows, patterns: Sequence[str], spellings: dict[str, list[str]], notes: list[str]
 ) -> Mask:
-    """The rows that match any pattern. Players, who have `spellings`, match under any of them."""
-
-    def rows_of(pattern: str) -> Mask:
-        test, others = matcher(pattern, by_words=spellings is not None), spellings or {}
-
-        def matches(name: str) -> bool:
-            return test(name) or any(map(test, others.get(name, ())))
-
-        if not (rows := np.any([column.map(matches) for column in columns], axis=0)).any():
-            notes.append(f"No {'event' if spellings is None else 'player'} matches {pattern!r}.")
-        return rows
-
-    return reduce(np.logical_or, map(rows_of, patterns), np.zeros(len(columns[0]), bool))
+    """Which games have a player who matches any of the patterns."""
+    white, black = rows.text["white"], rows.text["black"]
+    found = np.zeros(len(white), bool)
+    for pattern in patterns:
+        matches = _player_matcher(pattern, spellings)
+        matching = white.map(matches) | black.map(matches)
+        if not matching.any():
+            notes.append(f"No player matches {pattern!r}.")
+        found |= matching
+    return found
 
 
 def passes_filters(
     rows: Rows, spellings: dict[str, list[str]], options: ReadOptions, notes: list[str]
 ) -> Mask:
-    """Which games pass all filters but those on dates. Idle patterns go into `notes`."""
-    keep = np.isin(SPEEDS, options.speed or SPEEDS)[rows.numbers["speed"]]
-    unwanted = Mark.CASUAL * options.exclude_casual | Mark.ABNORMAL * options.exclude_abnormal
-    keep &= rows.numbers["marks"] & unwanted == 0
-    events, players = [rows.text["event"]], [rows.text["white"], rows.text["black"]]
+    """Which games pass the filters on speeds, marks, events and players.
+
+    Args:
+        rows: Parsed games.
+        spellings: The spellings of each player who has several.
+        options: What the user chose.
+        notes: A note is appended here for each pattern that matches nothing.
+    """
+    wanted_speeds = np.isin(SPEEDS, options.speed or SPEEDS)
+    keep = wanted_speeds[rows.numbers["speed"]]
+    if options.exclude_casual:
+        keep &= (rows.numbers["marks"] & int(Mark.CASUAL)) == 0
+    if options.exclude_abnormal:
+        keep &= (rows.numbers["marks"] & int(Mark.ABNORMAL)) == 0
     if options.only_events:
-        keep &= _matching(events, options.only_events, None, notes)
+        keep &= _in_events(rows, options.only_events, notes)
     if options.only_players:
-        keep &= _matching(players, options.only_players, spellings, notes)
-    keep &= ~_matching(events, options.exclude_events, None, notes)
-    return keep & ~_matching(players, options.exclude_players, spellings, notes)
+        keep &= _of_players(rows, options.only_players, spellings, notes)
+    keep &= ~_in_events(rows, options.exclude_events, notes)
+    keep &= ~_of_players(rows, options.exclude_players, spellings, notes)
+    return keep
 
 # %% ../../nbs/api/data/filters.ipynb #4d2a5447
 def assign_speeds(rows: Rows, rules: Mapping[str, str] | Sequence[str], notes: list[str]) -> None:
-    """Give events the speeds that the user names for them. The last rule that matches holds."""
-    pairs = rules.items() if isinstance(rules, Mapping) else [r.rpartition("=")[::2] for r in rules]
-    for pattern, named in pairs:
-        if not pattern.strip() or (speed := named.strip().lower()) not in SPEEDS:
+    """Give events the speeds that the user names for them. The last rule that matches holds.
+
+    Args:
+        rows: Parsed games, whose speeds are replaced.
+        rules: A speed for each pattern, or texts such as "Open=rapid".
+        notes: A note is appended here for each pattern that matches nothing.
+    """
+    if isinstance(rules, Mapping):
+        pairs = list(rules.items())
+    else:
+        pairs = [(pattern, speed) for pattern, _, speed in (rule.rpartition("=") for rule in rules)]
+    for pattern, named_speed in pairs:
+        speed = named_speed.strip().lower()
+        if not pattern.strip() or speed not in SPEEDS:
             raise InputError(
                 f"Give an event's speed as PATTERN=CLASS, with one of {', '.join(SPEEDS)}."
             )
-        matching = _matching([rows.text["event"]], [pattern], None, notes)
+        matching = _in_events(rows, [pattern], notes)
         rows.numbers["speed"] = np.where(matching, SPEEDS.index(speed), rows.numbers["speed"])
 
 # %% ../../nbs/api/data/filters.ipynb #bf368296
 def variants_of(games: pd.DataFrame) -> set[str]:
-    """The variants that a games table holds."""
+    """The variants that the table `games` holds."""
     named = games["variant"].unique() if "variant" in games else [STANDARD]
     return {STANDARD if pd.isna(name) else name for name in named}
 
 
 def of_variant(variants: Column, wanted: str | None) -> Mask:
-    """Which games are of the `wanted` variant: by default the only one, or else standard chess."""
+    """Which games are of the variant to be rated. It is an error if none is.
+
+    Args:
+        variants: Each game's variant.
+        wanted: A variant's name, or "all". By default the only variant, or else standard chess.
+    """
     present = sorted(variants.texts)
     name = STANDARD if wanted is None else variant_name(wanted)
     if name == "all" or not present or (wanted is None and len(present) == 1):
@@ -144,4 +203,4 @@ def of_variant(variants: Column, wanted: str | None) -> Mask:
         raise InputError(
             f"{cause} Give --chess-variant with one of: {', '.join(present[:20])}, all."
         )
-    return variants.map(name.__eq__)
+    return variants.map(lambda variant: variant == name)

@@ -5,95 +5,111 @@
 # %% auto #0
 __all__ = ['SPEEDS', 'DATE_ORDERS', 'LAYOUT', 'FILTERS', 'ReadOptions', 'read_options']
 
-# %% ../../nbs/api/data/options.ipynb #a62a7f2b
+# %% ../../nbs/api/data/options.ipynb #73f6588d
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from ..runtime.errors import InputError, unknown_name
+from ..runtime.signatures import option
 
-# %% ../../nbs/api/data/options.ipynb #7c6c7918
+# %% ../../nbs/api/data/options.ipynb #b927a62c
 SPEEDS = ("classical", "rapid", "blitz", "bullet", "correspondence", "unknown")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 
-def _option(default: Any, metavar: str | None, text: str, choices: Sequence[str] = ()) -> Any:
-    about = {"help": text, "metavar": metavar, "choices": tuple(choices) or None}
-    return field(default=default, metadata=about)
-
-# %% ../../nbs/api/data/options.ipynb #fe0aa805
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read games, and which to keep."""
+    """How to read games, and which to keep. Each field carries its own description."""
 
-    chess_variant: str | None = _option(
-        None, "NAME|all", "the variant to rate (default: the only one, else standard chess)"
+    chess_variant: str | None = option(
+        None, "the variant to rate (default: the only one, else standard chess)", "NAME|all"
     )
-    ignore_official_ratings: bool = _option(False, None, "use results alone, not the Elo columns")
-    since: str | float | date | None = _option(
-        None, "DATE", "keep games from this year, month, day or period number on"
+    ignore_official_ratings: bool = option(False, "use results alone, not the Elo columns")
+    since: str | float | date | None = option(
+        None, "keep games from this year, month, day or period number on", "DATE"
     )
-    until: str | float | date | None = _option(
-        None, "DATE", "keep games up to the end of this year, month, day or period number"
+    until: str | float | date | None = option(
+        None, "keep games up to the end of this year, month, day or period number", "DATE"
     )
-    only_events: Sequence[str] = _option(
-        (), "PATTERN", "keep events whose name has this text in it; * and ? are wildcards"
+    only_events: Sequence[str] = option(
+        (), "keep events whose name has this text in it; * and ? are wildcards", "PATTERN"
     )
-    exclude_events: Sequence[str] = _option((), "PATTERN", "leave out events that match")
-    only_players: Sequence[str] = _option(
-        (), "PATTERN", "keep games in which a player has these words in their name"
+    exclude_events: Sequence[str] = option((), "leave out events that match", "PATTERN")
+    only_players: Sequence[str] = option(
+        (), "keep games in which a player has these words in their name", "PATTERN"
     )
-    exclude_players: Sequence[str] = _option((), "PATTERN", "leave out games of players who match")
-    speed: Sequence[str] = _option((), "CLASS", f"keep {', '.join(SPEEDS[:-1])} or unknown", SPEEDS)
-    exclude_casual: bool = _option(False, None, "leave out games that were not played for a rating")
-    exclude_abnormal: bool = _option(
-        False, None, "leave out games that ended by a crash, an illegal move or the like"
+    exclude_players: Sequence[str] = option((), "leave out games of players who match", "PATTERN")
+    speed: Sequence[str] = option((), f"keep {', '.join(SPEEDS[:-1])} or unknown", "CLASS", SPEEDS)
+    exclude_casual: bool = option(False, "leave out games that were not played for a rating")
+    exclude_abnormal: bool = option(
+        False, "leave out games that ended by a crash, an illegal move or the like"
     )
-    event_speeds: Mapping[str, str] | Sequence[str] = _option(
-        (), "PATTERN=CLASS", "give the events that match a speed, whatever their games say"
+    event_speeds: Mapping[str, str] | Sequence[str] = option(
+        (),
+        "give the events that match a speed, whatever their games say. "
+        "In Python, texts such as 'Open=rapid', or a dict",
+        "PATTERN=CLASS",
     )
-    aliases: str | Path | None = _option(
-        None, "FILE", "a file of 'spelling = name' and 'name != name' lines"
+    aliases: str | Path | None = option(
+        None, "a file of 'spelling = name' and 'name != name' lines", "FILE"
     )
-    columns: Mapping[str, str] | Sequence[str] = _option(
-        (), "ROLE=COLUMN", "a table's columns by heading or number, such as white=Home,result=4"
+    columns: Mapping[str, str] | Sequence[str] = option(
+        (),
+        "a table's columns by heading or number, such as white=Home,result=4. "
+        "In Python, such a text or a dict",
+        "ROLE=COLUMN",
     )
-    owner: str | None = _option(
-        None, "NAME", "whose games a log of opponents holds, where it does not say"
+    owner: str | None = option(
+        None, "whose games a log of opponents holds, where it does not say", "NAME"
     )
-    date_order: str | None = _option(
-        None, "ORDER", "how to read a date such as 01/02/2024: dmy, mdy or ymd", DATE_ORDERS
+    date_order: str | None = option(
+        None, "how to read a date such as 01/02/2024: dmy, mdy or ymd", "ORDER", DATE_ORDERS
     )
-    sheet: str | None = _option(None, "NAME", "the sheet of a workbook (default: all with games)")
-    encoding: str | None = _option(None, "NAME", "the text encoding, such as cp1251")
-    scheduler: str | None = _option(
-        None, "ADDRESS", "a Dask cluster, to read many files and to run a backtest or a study"
+    sheet: str | None = option(None, "the sheet of a workbook (default: all with games)", "NAME")
+    encoding: str | None = option(None, "the text encoding, such as cp1251", "NAME")
+    scheduler: str | None = option(
+        None, "a Dask cluster, to read many files and to run a backtest or a study", "ADDRESS"
     )
 
     def __post_init__(self) -> None:
-        for option in fields(self):
-            value, choices = getattr(self, option.name), option.metadata["choices"]
-            if option.default == () and not isinstance(value, Mapping):
+        """Make a tuple of each option that may be repeated, and check the choices."""
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.default == () and not isinstance(value, Mapping):
                 value = (value,) if isinstance(value, str) else tuple(value or ())
-                object.__setattr__(self, option.name, value)
+                object.__setattr__(self, field.name, value)
+            choices = field.metadata["choices"]
             for item in value if isinstance(value, tuple) else [value]:
                 if choices and item is not None and item not in choices:
-                    raise InputError(f"{option.name} is one of {', '.join(choices)}, not {item!r}.")
-
-# %% ../../nbs/api/data/options.ipynb #a5df9a2e
-LAYOUT = ("columns", "owner", "date_order", "sheet", "encoding")  # how one file is written
-FILTERS = (
-    *("since", "until", "speed", "event_speeds", "exclude_casual", "exclude_abnormal"),
-    *("only_events", "exclude_events", "only_players", "exclude_players"),
-)
+                    raise InputError(f"{field.name} is one of {', '.join(choices)}, not {item!r}.")
 
 
 def read_options(**options: Any) -> ReadOptions:
-    """`ReadOptions` from keywords, with a helpful error for one that does not exist."""
-    known = [option.name for option in fields(ReadOptions)]
+    """Make `ReadOptions` from keywords, and offer the nearest name for one that does not exist.
+
+    Args:
+        **options: Values for some of the fields of `ReadOptions`.
+    """
+    known = [field.name for field in fields(ReadOptions)]
     for name in options:
         if name not in known:
             raise unknown_name("reading option", name, known)
     return ReadOptions(**options)
+
+# %% ../../nbs/api/data/options.ipynb #d4bfa2fd
+LAYOUT = ("columns", "owner", "date_order", "sheet", "encoding")
+FILTERS = (
+    "since",
+    "until",
+    "speed",
+    "event_speeds",
+    "exclude_casual",
+    "exclude_abnormal",
+    "only_events",
+    "exclude_events",
+    "only_players",
+    "exclude_players",
+)

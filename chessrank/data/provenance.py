@@ -5,64 +5,86 @@
 # %% auto #0
 __all__ = ['Provenance', 'provenance_of', 'with_provenance', 'parquet_provenance']
 
-# %% ../../nbs/api/data/provenance.ipynb #b97258d1
+# %% ../../nbs/api/data/provenance.ipynb #6dcc0dc7
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
-# %% ../../nbs/api/data/provenance.ipynb #57107526
+# %% ../../nbs/api/data/provenance.ipynb #ae079182
 @dataclass(frozen=True)
 class Provenance:
-    """The facts about a games table that are not in its rows."""
+    """The facts about a games table that are not in its rows.
 
-    label: str = ""  # what to call the games
+    Attributes:
+        label: What to call the games.
+        simulated: Whether any of them were simulated.
+        prepared: Whether to take the table as it is, with no names merged or variants left out.
+        mixed: Whether variants were mixed on purpose.
+        results_only: Whether official ratings were left out on purpose.
+        merges: The spellings of each player who has several.
+        apart: Pairs of alike names that are two people.
+        filters: The reading options that updates keep to.
+        layouts: The reading options that say how each file is written, by its name.
+        families: The patterns that name families of engines.
+        unplayed: The table of forfeits and byes, by column.
+    """
+
+    label: str = ""
     simulated: bool = False
-    prepared: bool = False  # to be taken as it is, with no names merged or variants left out
-    mixed: bool = False  # variants were mixed on purpose
-    results_only: bool = False  # official ratings were left out on purpose
-    merges: dict[str, list[str]] = field(default_factory=dict)  # each player's spellings
-    apart: list[list[str]] = field(default_factory=list)  # pairs of alike names that are two people
-    filters: dict[str, Any] = field(default_factory=dict)  # reading options that updates keep to
-    layouts: dict[str, dict[str, Any]] = field(default_factory=dict)  # reading options by file name
-    families: dict[str, str] = field(default_factory=dict)  # patterns that name engine families
-    unplayed: dict[str, list[Any]] = field(default_factory=dict)  # forfeits and byes, by column
+    prepared: bool = False
+    mixed: bool = False
+    results_only: bool = False
+    merges: dict[str, list[str]] = field(default_factory=dict)
+    apart: list[list[str]] = field(default_factory=list)
+    filters: dict[str, Any] = field(default_factory=dict)
+    layouts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    families: dict[str, str] = field(default_factory=dict)
+    unplayed: dict[str, list[Any]] = field(default_factory=dict)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Provenance":
-        """The record in a JSON object, without whatever is not a field of the right type."""
-        kinds = {option.name: type(getattr(cls(), option.name)) for option in fields(cls)}
-        return cls(**{name: item for name, item in stored.items() if type(item) is kinds.get(name)})
+        """The record in the JSON object `stored`, less whatever is no field of the right type."""
+        types = {name: type(default) for name, default in vars(cls()).items()}
+        valid = {name: value for name, value in stored.items() if type(value) is types.get(name)}
+        return cls(**valid)
 
-# %% ../../nbs/api/data/provenance.ipynb #4975089b
-_KEY = "chessrank"
+# %% ../../nbs/api/data/provenance.ipynb #82bcc81e
+_ATTRS_KEY = "chessrank"
 
 
-def _decoded(attrs: Mapping[Any, Any]) -> Provenance:
+def _from_attrs(attrs: Mapping[Any, Any]) -> Provenance:
+    """The record in a frame's `attrs`, or an empty one if it is absent or damaged."""
     try:
-        return Provenance.from_json(json.loads(attrs[_KEY]))
+        return Provenance.from_json(json.loads(attrs[_ATTRS_KEY]))
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
         return Provenance()
 
 
 def provenance_of(games: pd.DataFrame) -> Provenance:
-    """The record that a table carries, or an empty one."""
-    return _decoded(games.attrs)
+    """The record that the table `games` carries, or an empty one."""
+    return _from_attrs(games.attrs)
 
 
 def with_provenance(
     games: pd.DataFrame, record: Provenance | None = None, **changes: Any
 ) -> pd.DataFrame:
-    """The same rows, carrying `record` (by default their own) with some fields changed."""
+    """The same rows, carrying another record.
+
+    Args:
+        games: A games table. It is not changed.
+        record: The record to carry. By default, the table's own.
+        **changes: New values for some of that record's fields.
+    """
     record = replace(record or provenance_of(games), **changes)
     stated = {name: value for name, value in vars(record).items() if value}
     table = games.copy(deep=False)
-    table.attrs = {_KEY: json.dumps(stated, default=str)} if stated else {}
+    table.attrs = {_ATTRS_KEY: json.dumps(stated, default=str)} if stated else {}
     return table
 
 
 def parquet_provenance(metadata: Mapping[bytes, bytes] | None) -> Provenance:
-    """The record of a table that pandas wrote as Parquet, from the metadata of its schema."""
-    return _decoded(json.loads((metadata or {}).get(b"PANDAS_ATTRS", "{}")))
+    """The record of a table that pandas wrote as Parquet, from its Arrow schema's `metadata`."""
+    return _from_attrs(json.loads((metadata or {}).get(b"PANDAS_ATTRS", "{}")))

@@ -5,61 +5,85 @@
 # %% auto #0
 __all__ = ['UNPLAYED', 'unplayed_of', 'with_unplayed', 'kept_unplayed']
 
-# %% ../../nbs/api/data/unplayed.ipynb #56452401
+# %% ../../nbs/api/data/unplayed.ipynb #9ecfe57f
 import json
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .assembly import as_frame, placed_times
+from .assembly import placed_times, plain_table
+from .fields.parsing import Rows
 from .filters import assign_speeds, passes_filters, played_between, variants_of
 from .games import is_undated, with_sides_swapped
 from .loading import Reading
 from .matching.duplicates import find_twins
-from .options import read_options
+from .options import ReadOptions
 from .packing import unpacked
 from .pairings import respelled
 from .provenance import provenance_of, with_provenance
+from .schema import TEXT_COLUMNS
 from .values.names import is_bye, is_nameless
 from .values.results import FORFEIT_POINTS, Outcome
+from ..runtime.arrays import Mask
+from ..runtime.signatures import takes_options
 
-# %% ../../nbs/api/data/unplayed.ipynb #c7e3dfa2
+# %% ../../nbs/api/data/unplayed.ipynb #af72eff1
 UNPLAYED = ["time", "event", "round", "white", "black", "score", "black_score"]
 
 
-def unplayed_of(reading: Reading, **options: Any) -> pd.DataFrame:
-    """A reading's forfeits and byes, with its games' names and under its filters."""
-    if reading.unplayed is None:
-        return unpacked(reading.table.iloc[:0]).reindex(columns=UNPLAYED)
-    chosen = read_options(**options)
-    rows = respelled(reading.unplayed, reading, chosen)
-    assign_speeds(rows, chosen.event_speeds, [])
-    table, outcome = as_frame(rows, placed_times(rows)), rows.numbers["outcome"]
-    absent = [
-        rows.text[side].map(lambda name: is_bye(name) or is_nameless(name))
-        for side in ("white", "black")
-    ]
-    bye = (outcome == Outcome.BYE) & (absent[0] != absent[1])
-    table = with_sides_swapped(table, bye & absent[0])
-    keep = passes_filters(rows, reading.merges, chosen, [])
-    keep &= bye | ~(absent[0] | absent[1] | (table["white"] == table["black"]).to_numpy())
-    if len(reading.table):
-        keep &= rows.text["variant"].map(variants_of(reading.table).__contains__)
+def _is_nobody(name: str) -> bool:
+    return is_bye(name) or is_nameless(name)
+
+
+def _wanted(rows: Rows, table: pd.DataFrame, report: Reading, options: ReadOptions) -> Mask:
+    """Which unplayed records pass the filters that the games passed, and repeat no other."""
+    wanted = passes_filters(rows, report.merges, options, [])
+    if len(report.table):
+        variants = variants_of(report.table)
+        wanted &= rows.text["variant"].map(lambda variant: variant in variants)
     if not is_undated(table):
-        keep &= played_between(table, chosen.since, chosen.until, chosen.date_order)
-    shapes = [origin.shape for origin in reading.origins]
-    keep[find_twins(table.assign(score=0.5), rows.numbers["file"], shapes=shapes).copies] = False
-    points = np.array([FORFEIT_POINTS.get(kind, (np.nan, np.nan)) for kind in outcome], float)
-    points[bye, 0] = rows.numbers.get("bye_points", points[:, 0])[bye]
+        wanted &= played_between(table, options.since, options.until, options.date_order)
+    shapes = [origin.shape for origin in report.origins]
+    wanted[find_twins(table.assign(score=0.5), rows.numbers["file"], shapes=shapes).copies] = False
+    return wanted
+
+
+@takes_options(ReadOptions, noun="reading option")
+def unplayed_of(report: Reading, **options: Any) -> pd.DataFrame:
+    """The forfeits and byes of a source, as a table with the columns `UNPLAYED`.
+
+    Args:
+        report: What `read_games` made of the source.
+        **options: The reading options that it was given.
+    """
+    if report.unplayed is None:
+        return unpacked(report.table.iloc[:0]).reindex(columns=UNPLAYED)
+    chosen = ReadOptions(**options)
+    rows = respelled(report.unplayed, report, chosen)
+    assign_speeds(rows, chosen.event_speeds, [])
+    outcomes = rows.numbers["outcome"]
+    no_white, no_black = rows.text["white"].map(_is_nobody), rows.text["black"].map(_is_nobody)
+    bye = (outcomes == Outcome.BYE) & (no_white != no_black)
+    table = with_sides_swapped(plain_table(rows, placed_times(rows)), bye & no_white)
+    two_players = ~no_white & ~no_black & (table["white"] != table["black"]).to_numpy()
+    keep = (bye | two_players) & _wanted(rows, table, report, chosen)
+    unknown = (np.nan, np.nan)
+    points = np.array([FORFEIT_POINTS.get(outcome, unknown) for outcome in outcomes], float)
+    points[bye, 0] = rows.numbers["bye_points"][bye]
     table = table.assign(
         black=table["black"].mask(bye), score=points[:, 0], black_score=points[:, 1]
     )
     return table[keep].reindex(columns=UNPLAYED).reset_index(drop=True)
 
-# %% ../../nbs/api/data/unplayed.ipynb #ac9aea3c
+# %% ../../nbs/api/data/unplayed.ipynb #5e02709c
 def with_unplayed(games: pd.DataFrame, unplayed: pd.DataFrame) -> pd.DataFrame:
-    """The games, carrying their forfeits and byes."""
+    """The same games, carrying their forfeits and byes.
+
+    Args:
+        games: A games table.
+        unplayed: The forfeits and byes, as from `unplayed_of`.
+    """
     columns = {
         name: json.loads(unplayed[name].to_json(orient="values", date_format="iso"))
         for name in UNPLAYED
@@ -68,10 +92,13 @@ def with_unplayed(games: pd.DataFrame, unplayed: pd.DataFrame) -> pd.DataFrame:
 
 
 def kept_unplayed(games: pd.DataFrame) -> pd.DataFrame | None:
-    """The forfeits and byes that the games carry, or `None` if they were not kept."""
-    if not (columns := provenance_of(games).unplayed):
+    """The forfeits and byes that the `games` carry, or `None` if they were not kept."""
+    columns = provenance_of(games).unplayed
+    if not columns:
         return None
-    kinds = dict.fromkeys(UNPLAYED[1:], "float") | dict.fromkeys(["event", "white", "black"], "str")
-    table = pd.DataFrame(columns).astype(kinds)
+    types = {
+        name: "str" if name in TEXT_COLUMNS else "float" for name in UNPLAYED if name != "time"
+    }
+    table = pd.DataFrame(columns).astype(types)
     dated = all(isinstance(time, str) for time in columns["time"])
     return table.assign(time=pd.to_datetime(table["time"])) if dated else table

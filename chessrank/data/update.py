@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Treatment', 'Changes', 'add_games', 'remove_games']
 
-# %% ../../nbs/api/data/update.ipynb #ecabfc4d
+# %% ../../nbs/api/data/update.ipynb #99781ca9
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -14,243 +14,302 @@ import numpy as np
 import pandas as pd
 
 from .games import days, games_in_words, is_dated
-from .loading import Reading, log_reading, place_names
+from .loading import Reading, log_report
 from .matching.alignment import Ledger
 from .matching.corrections import Revision, Verdict, revise
 from .matching.duplicates import find_twins
 from .matching.keys import CORE, DETAILS, Twins, conflicts, game_records
 from .mistyped import NEARLY_A_YEAR, in_the_future
-from .new_games import read_arrivals, stacked
-from .options import read_options
+from .new_games import read_new_games, stacked
+from .options import ReadOptions
 from .provenance import provenance_of
-from .sources import Source
+from .sources import Source, place_names
 from .unplayed import kept_unplayed, unplayed_of, with_unplayed
-from ..runtime.arrays import Ints
+from ..runtime.arrays import Ints, Mask
 from ..runtime.counts import counted
 from ..runtime.errors import InputError
+from ..runtime.signatures import takes_options
 
-# %% ../../nbs/api/data/update.ipynb #480c43d2
-_NAMED = 20
+# %% ../../nbs/api/data/update.ipynb #5a89fb3b
+_MOST_NAMED = 20
 
 
 @dataclass
 class Changes:
-    """The games after an update, and what happened to them, in words."""
+    """The games after an update, and what happened to them.
+
+    Attributes:
+        games: The games table as it now is.
+        added: How many games are new. They are the last of `games`.
+        known: How many of the given rows the fit had already.
+        corrected: Each correction, in words.
+        removed: Each game that was taken out, in words.
+        missing: Each game that is kept although its sheet no longer has it, in words.
+    """
 
     games: pd.DataFrame
-    added: int = 0  # they are the last of `games`
-    known: int = 0  # rows that the fit had already
+    added: int = 0
+    known: int = 0
     corrected: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
-    missing: list[str] = field(default_factory=list)  # kept, although their sheet has lost them
+    missing: list[str] = field(default_factory=list)
 
     def lines(self) -> Iterator[str]:
         """The account for a terminal."""
         known = f" Already in the fit: {self.known:,}." if self.known else ""
         yield f"Added {counted(self.added, 'game')}.{known}"
-        kept = "Kept, but no longer in the sheet (--corrected takes them out)"
-        lists = {"Corrected": self.corrected, "Removed": self.removed, kept: self.missing}
-        for title, games in lists.items():
+        sections = {
+            "Corrected": self.corrected,
+            "Removed": self.removed,
+            "Kept, but no longer in the sheet (--corrected takes them out)": self.missing,
+        }
+        for title, games in sections.items():
             if games:
                 yield f"{title}: {counted(len(games), 'game')}"
-                yield from (f"  {game}" for game in games[:_NAMED])
-            if len(games) > _NAMED:
-                yield f"  and {len(games) - _NAMED:,} more"
+                yield from (f"  {game}" for game in games[:_MOST_NAMED])
+            if len(games) > _MOST_NAMED:
+                yield f"  and {len(games) - _MOST_NAMED:,} more"
 
-# %% ../../nbs/api/data/update.ipynb #f65761c5
-Treatment = Literal["new", "corrected", "uncorrected"] | None
-
-
-def _twins(both: pd.DataFrame, known: int, file: Ints) -> Twins:
-    """The copies among the new games, whose files are numbered by `file`."""
-    source = pd.factorize(both["source_file"][:known])[0]
-    settled = int(source.max()) + 1
-    file = np.append(source, settled + file)
-    order = np.argsort(file, kind="stable")
-    twins = find_twins(both.take(order), file[order], settled)
-    back = np.argsort(order)
-    records = twins.records.take(back).reset_index(drop=True)
-    return Twins(records, order[twins.original][back])
+# %% ../../nbs/api/data/update.ipynb #da4e4487
+def _find_duplicates(both: pd.DataFrame, known: int, new_file: Ints) -> Twins:
+    """The duplicates in a table of so many `known` games, and then new ones from `new_file`."""
+    known_file = pd.factorize(both["source_file"][:known])[0]
+    known_files = int(known_file.max()) + 1
+    file = np.append(known_file, known_files + new_file)
+    by_file = np.argsort(file, kind="stable")
+    found = find_twins(both.take(by_file), file[by_file], known_files)
+    as_given = np.argsort(by_file)
+    records = found.records.take(as_given).reset_index(drop=True)
+    return Twins(records, by_file[found.original][as_given])
 
 
-def _doubt(ledger: Ledger, revision: Revision, reading: Reading, rows: Ints) -> InputError:
-    name = reading.origins[reading.places["file"].iloc[rows[0] - ledger.known]].name
+def _undo_unproven_matches(duplicates: Twins, known: int) -> None:
+    """Take the copies of known games for new games, unless they have a game id to prove it."""
+    unproven = (duplicates.original < known) & (duplicates.records["code"] < 0)
+    duplicates.original[unproven] = np.flatnonzero(unproven)
+
+# %% ../../nbs/api/data/update.ipynb #c361524a
+def _changed_games(ledger: Ledger, revision: Revision) -> Mask:
+    """Which of the matched games have changed, in a sheet that is given again."""
+    old, new = revision.old, revision.new
+    differences = ledger.differences(old, new)
+    same_file = ledger.source[old] == ledger.source[new]
+    matched_loosely = np.arange(len(old)) >= revision.proven
+    changed = np.array(differences[["white", "black", "colours", "result"]].any(axis=1))
+    changed |= differences.any(axis=1).to_numpy() & (matched_loosely | same_file)
+    for name in ledger.games.columns.intersection(["white_elo", "black_elo"]):
+        ratings = ledger.games[name].to_numpy()
+        before, after = ratings[old], ratings[new]
+        changed |= (before != after) & ~np.isnan(after) & (same_file | ~np.isnan(before))
+    has_day = ledger.records["day"].to_numpy() >= 0
+    return changed | (has_day[new] & ~has_day[old])
+
+# %% ../../nbs/api/data/update.ipynb #828862a8
+class _Edits:
+    """The rows of a ledger that make up the games table, as its sheets are worked through.
+
+    Attributes:
+        present: Which rows have a place in the table.
+        content: For each place, the row whose values stand in it.
+        latest: For each place, the row that last gave its game, and so names its file.
+        missing: The known games that a sheet which was given again no longer has.
+    """
+
+    def __init__(self, ledger: Ledger, duplicates: Twins, unplayed: pd.DataFrame) -> None:
+        rows = np.arange(len(ledger.games))
+        self.ledger = ledger
+        self.unplayed = unplayed
+        self.present = (rows < ledger.known) | (duplicates.original == rows)
+        self.content = rows.copy()
+        self.latest = rows.copy()
+        self.missing: set[int] = set()
+
+    def _now_forfeits(self, games: Ints) -> Ints:
+        """Those of some known games that the new files give as forfeits."""
+        if not len(games) or self.unplayed.empty:
+            return games[:0]
+        keys = ["time", "white", "black"]
+        forfeits = set(self.unplayed[keys].itertuples(index=False))
+        played = self.ledger.games.iloc[games][keys].itertuples(index=False)
+        return games[[game in forfeits for game in played]]
+
+    def is_clear(self, revision: Revision) -> bool:
+        """Whether a sheet's verdict can be acted on without the user's word."""
+        if revision.verdict is Verdict.AGAIN:
+            return bool(np.isin(revision.replaced, self._now_forfeits(revision.replaced)).all())
+        return revision.verdict is Verdict.NEW
+
+    def correct(self, revision: Revision, remove_missing: bool) -> None:
+        """Put a sheet's rows in the place of their games."""
+        changed = _changed_games(self.ledger, revision)
+        self.content[revision.old[changed]] = revision.new[changed]
+        self.latest[revision.old] = revision.new
+        self.present[revision.rows] = True
+        self.present[revision.new] = False
+        removed = revision.missing if remove_missing else self._now_forfeits(revision.missing)
+        self.present[removed] = False
+        self.missing.update(revision.missing.tolist())
+
+    def changes(self) -> Changes:
+        """The table, and the account of it."""
+        games, known = self.ledger.games, self.ledger.known
+        kept = np.flatnonzero(self.present)
+        table = games.take(self.content[kept]).reset_index(drop=True)
+        table["source_file"] = games["source_file"].array.take(self.latest[kept])
+        corrected = kept[self.content[kept] != kept]
+        before = games_in_words(games.iloc[corrected])
+        after = games_in_words(games.iloc[self.content[corrected]])
+        removed = np.flatnonzero(~self.present[:known])
+        given_again = np.flatnonzero(self.latest != np.arange(len(games)))
+        missing = sorted(self.missing.difference(given_again.tolist(), removed.tolist()))
+        added = int(self.present[known:].sum())
+        return Changes(
+            games=table,
+            added=added,
+            known=len(games) - known - added - len(corrected),
+            corrected=[
+                f"{old} has new details" if old == new else f"{old} is now {new}"
+                for old, new in zip(before, after, strict=True)
+            ],
+            removed=games_in_words(games.iloc[removed]),
+            missing=games_in_words(games.iloc[missing]),
+        )
+
+# %% ../../nbs/api/data/update.ipynb #1ffad1db
+def _question(ledger: Ledger, revision: Revision, report: Reading, file: int) -> InputError:
+    """The error that asks the user what a sheet is."""
+    name = report.origins[file].name
     if revision.verdict is Verdict.AGAIN:
         lost = games_in_words(ledger.games.iloc[revision.replaced[:1]])[0]
         return InputError(
             f"Nothing was changed. {name} no longer has {lost}, and has another game in its "
             "place. If the sheet is right, give --corrected to take out the games that it has lost."
         )
-    differ = ledger.differences(revision.old, revision.new).any(axis=1).to_numpy()
-    old, new = (side[differ.argmax() :][:1] for side in (revision.old, revision.new))
-    place = place_names(reading.places.iloc[new - ledger.known], reading.origins)[0]
-    fit, sheet = (games_in_words(ledger.games.iloc[side])[0] for side in (old, new))
+    differs = ledger.differences(revision.old, revision.new).any(axis=1).to_numpy()
+    old, new = revision.old[differs.argmax()], revision.new[differs.argmax()]
+    in_fit, in_sheet = games_in_words(ledger.games.iloc[[old, new]])
+    place = place_names(report.places.iloc[[new - ledger.known]], report.origins)[0]
     return InputError(
         f"Nothing was changed: {name} may be earlier games again, or new ones that resemble them. "
-        f"It has {counted(int((~differ).sum()), 'game')} just as in the fit, and "
-        f"{differ.sum():,} nearly so. The fit has {fit}, and {place} has {sheet}. "
+        f"It has {counted(int((~differs).sum()), 'game')} just as in the fit, and "
+        f"{differs.sum():,} nearly so. The fit has {in_fit}, and {place} has {in_sheet}. "
         "Give --corrected to replace the earlier games, or --new to add all of these."
     )
 
-# %% ../../nbs/api/data/update.ipynb #d85c8ce1
-def _altered(ledger: Ledger, revision: Revision) -> np.ndarray:
-    """Which games of a sheet that is given again have changed.
 
-    Sources differ in small things, so those count only between two versions of one file.
-    """
-    old, new = revision.old, revision.new
-    found = ledger.differences(old, new)
-    altered = np.array(found[["white", "black", "colours", "result"]].any(axis=1))
-    exact = np.arange(len(old)) < revision.proven
-    same_file = ledger.source[old] == ledger.source[new]
-    altered |= found.any(axis=1).to_numpy() & (~exact | same_file)
-    for name in ledger.games.columns.intersection(["white_elo", "black_elo"]):
-        before, after = ledger.games[name].to_numpy()[[old, new],]
-        altered |= (before != after) & ~np.isnan(after) & (same_file | ~np.isnan(before))
-    stated = (ledger.records["day"].to_numpy() >= 0)[[old, new],]
-    return altered | (stated[1] & ~stated[0])
-
-# %% ../../nbs/api/data/update.ipynb #410ade78
-class _Edits:
-    """The rows of a ledger that make up the games table, as its sheets are worked through."""
-
-    def __init__(self, ledger: Ledger, twins: Twins, forfeits: pd.DataFrame) -> None:
-        self.ledger, self.forfeits = ledger, forfeits
-        own = np.arange(len(ledger.games))
-        self.present = (own < ledger.known) | (twins.original == own)
-        self.row, self.filed_as = own.copy(), own.copy()  # the row that stands in for each
-        self.missing: set[int] = set()
-
-    def _forfeited(self, games: Ints) -> Ints:
-        """Those of some games that the sheet now gives as forfeits."""
-        keys = ["time", "white", "black"]
-        if not len(games) or self.forfeits.empty:
-            return games[:0]
-        table = self.ledger.games.iloc[games]
-        now = set(self.forfeits[keys].itertuples(index=False))
-        return games[[game in now for game in table[keys].itertuples(index=False)]]
-
-    def settled(self, revision: Revision) -> bool:
-        """Whether the verdict can be acted on without the user's word."""
-        unexplained = np.setdiff1d(revision.replaced, self._forfeited(revision.replaced))
-        again = revision.verdict is Verdict.AGAIN
-        return revision.verdict is Verdict.NEW or (again and not len(unexplained))
-
-    def correct(self, revision: Revision, remove: bool) -> None:
-        """Put a sheet's rows in the place of their games."""
-        altered = _altered(self.ledger, revision)
-        self.row[revision.old[altered]] = revision.new[altered]
-        self.filed_as[revision.old] = revision.new
-        self.present[revision.rows] = True
-        self.present[revision.new] = False
-        self.present[revision.missing if remove else self._forfeited(revision.missing)] = False
-        self.missing |= set(revision.missing.tolist())
-
-    def changes(self) -> Changes:
-        """The table, and the account of it."""
-        games, known = self.ledger.games, self.ledger.known
-        kept, gone = np.flatnonzero(self.present), np.flatnonzero(~self.present[:known])
-        altered = kept[self.row[kept] != kept]
-        matched = np.flatnonzero(self.filed_as != np.arange(len(games))).tolist()
-        missing = sorted(self.missing.difference(matched, gone.tolist()))
-        table = games.take(self.row[kept]).reset_index(drop=True)
-        table["source_file"] = games["source_file"].array.take(self.filed_as[kept])
-        before, after = (games_in_words(games.iloc[it]) for it in (altered, self.row[altered]))
-        added = int(self.present[known:].sum())
-        return Changes(
-            table,
-            added,
-            len(games) - known - added - len(altered),
-            [
-                f"{old} has new details" if old == new else f"{old} is now {new}"
-                for old, new in zip(before, after, strict=True)
-            ],
-            games_in_words(games.iloc[gone]),
-            games_in_words(games.iloc[missing]),
-        )
-
-# %% ../../nbs/api/data/update.ipynb #9f80ac00
-def _with_more_unplayed(
-    games: pd.DataFrame, new: pd.DataFrame, played: pd.DataFrame
-) -> pd.DataFrame:
-    if (old := kept_unplayed(games)) is None:
-        return games
-    keys = ["time", "event", "round", "white", "black"]
-
-    def seats(table: pd.DataFrame) -> list[tuple[Any, ...]]:
-        return list(table.reindex(columns=keys).astype(object).fillna("").itertuples(index=False))
-
-    if len(old):
-        taken = {*seats(new), *seats(played[played["white"].isin(old["white"])])}
-        old = old[[seat not in taken for seat in seats(old)]]
-    return with_unplayed(games, pd.concat([old, new]) if len(old) else new)
-
-
-def _check_dates(games: pd.DataFrame, reading: Reading) -> None:
-    """Refuse games that are dated in the future, unless the known ones are so too."""
-    if not all(is_dated(table["time"]) for table in (games, reading.games)):
+def _refuse_future_dates(games: pd.DataFrame, report: Reading) -> None:
+    """Refuse new games that are dated far in the future, unless the known ones are so too."""
+    if not is_dated(games["time"]) or not is_dated(report.games["time"]):
         return
-    latest, new = days(games["time"]).max(), days(reading.games["time"])
-    wrong = np.flatnonzero(in_the_future(new) & (new > latest + NEARLY_A_YEAR))[:1]
-    if len(wrong) and not in_the_future(latest) and not provenance_of(reading.games).simulated:
-        place = place_names(reading.places.iloc[wrong], reading.origins)[0]
-        game = games_in_words(reading.games.iloc[wrong])[0]
+    latest_known = days(games["time"]).max()
+    if in_the_future(latest_known) or provenance_of(report.games).simulated:
+        return
+    day = days(report.games["time"])
+    first_wrong = np.flatnonzero(in_the_future(day) & (day > latest_known + NEARLY_A_YEAR))[:1]
+    if len(first_wrong):
+        place = place_names(report.places.iloc[first_wrong], report.origins)[0]
+        game = games_in_words(report.games.iloc[first_wrong])[0]
         raise InputError(f"Nothing was changed. {place}: {game} lies in the future.")
 
-# %% ../../nbs/api/data/update.ipynb #15894e19
+# %% ../../nbs/api/data/update.ipynb #328f98fe
+def _pairing_keys(table: pd.DataFrame) -> list[tuple[Any, ...]]:
+    """For each row, what tells its pairing from all others."""
+    keys = table.reindex(columns=["time", "event", "round", "white", "black"])
+    return list(keys.astype(object).fillna("").itertuples(index=False))
+
+
+def _with_new_unplayed(
+    games: pd.DataFrame, new: pd.DataFrame, added_games: pd.DataFrame
+) -> pd.DataFrame:
+    """The games, carrying the `new` forfeits and byes too, if they carry any such table."""
+    old = kept_unplayed(games)
+    if old is None:
+        return games
+    if len(old):
+        played = added_games[added_games["white"].isin(old["white"])]
+        superseded = {*_pairing_keys(new), *_pairing_keys(played)}
+        old = old[[key not in superseded for key in _pairing_keys(old)]]
+    return with_unplayed(games, pd.concat([old, new]) if len(old) else new)
+
+# %% ../../nbs/api/data/update.ipynb #cf59c9e7
+Treatment = Literal["new", "corrected", "uncorrected"] | None
+
+
+@takes_options(ReadOptions, noun="reading option")
 def add_games(
     games: pd.DataFrame, source: Source, treat_as: Treatment = None, **options: Any
 ) -> tuple[Changes, Reading]:
-    """The known `games`, with the corrections in `source` and followed by its new games.
+    """Correct the known games from a source, and add its new games after them.
 
-    Games that are `uncorrected` are counted once, and are never taken as corrections.
+    Args:
+        games: The known games.
+        source: Files or frames with further games, earlier ones, or both.
+        treat_as: What the source holds. "new" games are added even if they resemble known ones.
+            "corrected" sheets replace their earlier versions, and the games that they have lost
+            are removed. "uncorrected" games are counted once, and never taken as corrections. By
+            default each file is judged, and one that is unclear is an error.
+        **options: The reading options.
+
+    Returns:
+        The updated games with the account of the changes, and the report on the source.
     """
-    reading = log_reading(read_arrivals(games, source, read_options(**options)))
+    report = read_new_games(games, source, ReadOptions(**options))
+    log_report(report)
     known = games if "source_file" in games else games.assign(source_file="")
-    both, file = stacked(known, reading.games), reading.places["file"].to_numpy()
-    twins = _twins(both, len(games), file)
+    both = stacked(known, report.games)
+    new_file = report.places["file"].to_numpy()
+    duplicates = _find_duplicates(both, len(games), new_file)
     if treat_as == "new":
-        repeats = (twins.original < len(games)) & (twins.records["code"] < 0)
-        twins.original[repeats] = np.flatnonzero(repeats)
-    unplayed = unplayed_of(replace(reading, table=both), **options)
-    edits = _Edits(ledger := Ledger(both, twins.records, len(games)), twins, unplayed)
+        _undo_unproven_matches(duplicates, len(games))
+    unplayed = unplayed_of(replace(report, table=both), **options)
+    ledger = Ledger(both, duplicates.records, len(games))
+    edits = _Edits(ledger, duplicates, unplayed)
     if treat_as != "uncorrected":
-        _check_dates(games, reading)
-    for number in np.unique(file) if treat_as in (None, "corrected") else []:
-        rows = len(games) + np.flatnonzero(file == number)
-        revision = revise(ledger, rows, twins.original[rows])
-        if treat_as is None and not edits.settled(revision):
-            raise _doubt(ledger, revision, reading, rows)
-        if treat_as == "corrected" or revision.verdict is Verdict.AGAIN:
-            edits.correct(revision, remove=treat_as == "corrected")
+        _refuse_future_dates(games, report)
+    if treat_as in (None, "corrected"):
+        for file in np.unique(new_file):
+            rows = len(games) + np.flatnonzero(new_file == file)
+            revision = revise(ledger, rows, duplicates.original[rows])
+            if treat_as is None and not edits.is_clear(revision):
+                raise _question(ledger, revision, report, file)
+            if treat_as == "corrected" or revision.verdict is Verdict.AGAIN:
+                edits.correct(revision, remove_missing=treat_as == "corrected")
     changes = edits.changes()
-    added = changes.games.iloc[len(changes.games) - changes.added :]
-    changes.games = _with_more_unplayed(changes.games, unplayed, added)
-    return changes, reading
+    changes.games = _with_new_unplayed(changes.games, unplayed, changes.games.tail(changes.added))
+    return changes, report
 
-# %% ../../nbs/api/data/update.ipynb #00c1cc48
+# %% ../../nbs/api/data/update.ipynb #b3292034
+@takes_options(ReadOptions, noun="reading option")
 def remove_games(games: pd.DataFrame, source: Source, **options: Any) -> tuple[Changes, Reading]:
-    """The `games` without those that are listed in `source`."""
-    reading = read_arrivals(games, source, read_options(**options))
-    if reading.games.empty:
-        raise InputError(f"There are no finished games to remove. {reading.summary()}")
-    both = stacked(games, reading.games)
-    records, present = game_records(both), np.ones(len(games), bool)
-    alike = records[: len(games)].groupby(CORE).indices
-    listed = zip(
-        games_in_words(reading.games), place_names(reading.places, reading.origins), strict=True
-    )
-    for row, (game, place) in enumerate(listed, len(games)):
-        found = alike.get(tuple(records.loc[row, CORE]), np.zeros(0, np.int64))
-        differ = conflicts(records, found, np.full(len(found), row), DETAILS)
-        found = found[present[found] & ~differ]
-        if not len(found):
+    """Take some games out. It is an error if one is not found, or could be any of several.
+
+    Args:
+        games: The known games.
+        source: Files or frames that list the games to take out.
+        **options: The reading options.
+
+    Returns:
+        The remaining games with the account of the changes, and the report on the source.
+    """
+    report = read_new_games(games, source, ReadOptions(**options))
+    if report.games.empty:
+        raise InputError(f"There are no finished games to remove. {report.summary()}")
+    records = game_records(stacked(games, report.games))
+    rows_by_core = records[: len(games)].groupby(CORE).indices
+    present = np.ones(len(games), bool)
+    places = place_names(report.places, report.origins)
+    listed = zip(games_in_words(report.games), places, strict=True)
+    for row, (game, place) in enumerate(listed, start=len(games)):
+        alike = rows_by_core.get(tuple(records.loc[row, CORE]), np.zeros(0, np.int64))
+        conflicting = conflicts(records, alike, np.full(len(alike), row), DETAILS)
+        matches = alike[present[alike] & ~conflicting]
+        if not len(matches):
             raise InputError(f"Nothing was changed. {place}: the fit has no game {game}.")
-        if len(records.loc[found, DETAILS].drop_duplicates()) > 1:
+        if len(records.loc[matches, DETAILS].drop_duplicates()) > 1:
             raise InputError(
-                f"Nothing was changed. {place}: the fit has {len(found):,} games like {game}. "
+                f"Nothing was changed. {place}: the fit has {len(matches):,} games like {game}. "
                 "Tell them apart by the date, the round or the event."
             )
-        present[found[-1]] = False
-    left = games[present].reset_index(drop=True)
-    return Changes(left, removed=games_in_words(games[~present])), reading
+        present[matches[-1]] = False
+    remaining = games[present].reset_index(drop=True)
+    return Changes(remaining, removed=games_in_words(games[~present])), report
