@@ -104,8 +104,10 @@ def race(
     pool = make_pool(games)
     graph = make_graph(pool)
     x = torch.tensor(node_input(graph, "closeness")[:, None]).float()
-    links, differences = make_links(graph.adjacency(gamma=2)), make_regulariser("none", graph)
-    loss = rank_loss(pool.white, pool.black, pool.score, recency_weight(pool.months), differences, 0)
+    links, regulariser = make_links(graph.adjacency(gamma=2)), make_regulariser("none", graph)
+    loss = rank_loss(
+        pool.white, pool.black, pool.score, recency_weight(pool.months), regulariser, 0
+    )
     rows = {}
     for name, shape in NETWORKS.items():
         network = RatingNetwork(*shape, residual=False)

@@ -112,8 +112,8 @@ def test_sampling_keeps_to_the_fanout_and_is_unbiased(adjacency):
 def test_steps_follow_the_gradient_of_the_whole_loss(games):
     pool = make_pool(games)
     graph, weight = make_graph(pool), recency_weight(pool.months)
-    differences = make_regulariser("neighbourhood", graph)
-    loss = rank_loss(pool.white, pool.black, pool.score, weight, differences, penalty=3)
+    regulariser = make_regulariser("neighbourhood", graph)
+    loss = rank_loss(pool.white, pool.black, pool.score, weight, regulariser, penalty=3)
     x, links = torch.randn(len(pool.players), 1), make_links(graph.adjacency(2))
     network = RatingNetwork("gat", (8, 8))
     torch.nn.init.normal_(network.weights)
@@ -136,7 +136,7 @@ def test_steps_follow_the_gradient_of_the_whole_loss(games):
     total = torch.nn.functional.binary_cross_entropy_with_logits(
         lead, torch.tensor(pool.score), torch.tensor(weight), reduction="sum"
     )
-    total += 3 * (torch.tensor(differences @ np.eye(len(r))) @ r).square().sum()
+    total += 3 * (torch.tensor(regulariser @ np.eye(len(r))) @ r).square().sum()
     total += PRIOR_WEIGHT * (r.var(correction=0) + network.bias**2)
     (total / weight.sum()).backward()
     for ours in whole, in_batches:

@@ -14,8 +14,8 @@ import pytest
 from chessrank.data import capacity, spreading
 from chessrank.data.formats import delimited, pgn, streams
 from chessrank.data.formats.movetext import all_fingerprints, fingerprint
+from chessrank.data.groups import component_roots
 from chessrank.data.loading import read_games
-from chessrank.data.players.spellings import first_linked
 from chessrank.data.values import batches, records
 from chessrank.data.values.names import all_widest_keys, widest_keys
 from chessrank.runtime import parallel, progress
@@ -172,4 +172,4 @@ def test_linked_items_agree_with_scipy():
     graph = sparse.coo_array((np.ones(300), links.T), shape=(400, 400))
     group = sparse.csgraph.connected_components(graph, directed=False)[1]
     expected = np.unique(group, return_index=True)[1][group]
-    assert np.array_equal(first_linked(400, links.tolist()), expected)
+    assert np.array_equal(component_roots(400, *links.T), expected)

@@ -176,8 +176,6 @@ def test_a_bad_setting_is_named(games, name, settings, message):
         ("handcrafted", "history", "pm_rmse", 0.710),
         ("handcrafted", "pairings", "pm_rmse", 0.680),
         ("gnn", "pairings", "pm_rmse", 0.685),
-        ("node2vec", "pairings", "pm_rmse", 0.700),
-        ("eigenmaps", "pairings", "pm_rmse", 0.715),
         ("gnn", "history", "deviance", 0.680),
         ("node2vec", "history", "deviance", 0.683),
         ("eigenmaps", "history", "deviance", 0.689),

@@ -29,8 +29,9 @@ from ...runtime.errors import InputError
 class BadCell(Exception):
     """A value that cannot be read. Whoever knows the file turns it into an `InputError`.
 
-    Attributes:
+    Args:
         row: The value's position in its column.
+        cause: What is wrong with it.
     """
 
     def __init__(self, row: int, cause: str) -> None:
