@@ -13,100 +13,140 @@ import numpy as np
 import pandas as pd
 
 from .copied_events import FEWEST_BARE, join_copied_events
-from .keys import CORE, DATE, DETAILS, Twins, game_records, paired_off
+from chessrank.data.matching.keys import (
+    CORE,
+    DATE,
+    DETAILS,
+    Twins,
+    game_records,
+    pair_equal_records,
+)
 from ...runtime.arrays import Ints
 
 # %% ../../../nbs/api/data/matching/duplicates.ipynb #eeca92c7
-_RENUMBERED = 0.5  # the share of ids in several files that then stand for different players
+_LEAST_REUSED_SHARE = 0.5  # of the ids in several files, that have other players; a majority
 
 
-def _by_ids(records: pd.DataFrame, original: Ints) -> None:
-    def join(stating: str, keys: list[str]) -> None:
-        rows = records[records[stating] >= 0].reset_index(names="row")
-        first = rows.groupby([stating, *keys])["row"].transform("first")
-        original[rows["row"]] = np.minimum(original[rows["row"]], first)
+def _join_on_id(records: pd.DataFrame, original: Ints, kind: str, keys: list[str]) -> None:
+    """Mark the records that have an earlier one's id of this kind, and its `keys` too."""
+    with_id = records[records[kind] >= 0].reset_index(names="row")
+    first = with_id.groupby([kind, *keys])["row"].transform("first")
+    original[with_id["row"]] = np.minimum(original[with_id["row"]], first)
 
+
+def _is_each_files_numbering(records: pd.DataFrame, kind: str) -> bool:
+    """Whether the ids of this kind that occur in several files mostly stand for other players."""
+    uses = records[records[kind] >= 0].groupby(kind)[["file", "first", "second"]].nunique()
+    in_several_files = uses[uses["file"] > 1]
+    reused = in_several_files[["first", "second"]].max(axis=1) > 1
+    return reused.mean() >= _LEAST_REUSED_SHARE
+
+
+def _match_ids(records: pd.DataFrame, original: Ints) -> None:
+    """Mark the copies that ids show, and erase from `records` any that hold only in one file."""
     for kind in ("code", "number"):
-        if not (stated := records[kind] >= 0).any():
-            continue
-        join(kind, ["file", *CORE, *DATE, "round", "moves"])
-        uses = records[stated].groupby(kind)[["file", "first", "second"]].nunique()
-        shared = uses[uses["file"] > 1]
-        if (shared[["first", "second"]].max(axis=1) > 1).mean() >= _RENUMBERED:
-            records[kind] = -1
-    join("code", ["first", "second"])
+        if (records[kind] >= 0).any():
+            _join_on_id(records, original, kind, ["file", *CORE, *DATE, "round", "moves"])
+            if _is_each_files_numbering(records, kind):
+                records[kind] = -1
+    _join_on_id(records, original, "code", ["first", "second"])
 
 # %% ../../../nbs/api/data/matching/duplicates.ipynb #d263f7a3
-def _compared(known: int) -> list[str]:
-    """The details to compare, from a bit mask of those that both state. None if they are weak."""
-    details = {name for bit, name in enumerate(DETAILS) if known >> bit & 1}
-    if "code" in details or not details & {"moves", "clock", "number"}:
+def _details_to_compare(pattern: int) -> list[str]:
+    """The details to join on, from a bit mask of those that both state. Empty for no join."""
+    details = {name for bit, name in enumerate(DETAILS) if pattern >> bit & 1}
+    if "code" in details:  # ids have settled these
         return []
-    overruled = {"clock", "speed"} if "moves" in details else set()
-    return sorted(details - overruled - ({"event"} if details & {"moves", "clock"} else set()))
+    if "moves" in details:
+        return sorted(details - {"clock", "speed", "event"})
+    if "clock" in details:
+        return sorted(details - {"event"})
+    return sorted(details) if "number" in details else []
 
 
-def _by_details(records: pd.DataFrame, original: Ints) -> None:
+def _match_details(records: pd.DataFrame, original: Ints) -> None:
+    """Mark the copies, in later files, that moves, clocks or game numbers show."""
     files = records.groupby(CORE)["file"]
-    rows = records[files.transform("min") != files.transform("max")]
-    rows = rows.assign(row=rows.index, known=(rows[DETAILS] >= 0) @ (1 << np.arange(len(DETAILS))))
-    patterns = combinations_with_replacement(sorted(set(rows["known"])), 2)
-    for one, other in sorted(patterns, key=lambda pair: -(pair[0] & pair[1]).bit_count()):
-        if not (details := _compared(one & other)):
+    candidates = records[files.transform("min") != files.transform("max")]
+    pattern = (candidates[DETAILS] >= 0) @ (1 << np.arange(len(DETAILS)))
+    candidates = candidates.assign(row=candidates.index, pattern=pattern)
+    pairs = combinations_with_replacement(sorted(set(pattern)), 2)
+    for one, other in sorted(pairs, key=lambda pair: -(pair[0] & pair[1]).bit_count()):
+        details = _details_to_compare(one & other)
+        if not details:
             continue
-        both = rows[rows["known"].isin([one, other]) & (original[rows.index] == rows.index)]
+        unmatched = original[candidates.index] == candidates.index
+        both = candidates[candidates["pattern"].isin([one, other]) & unmatched]
         both = both.assign(turn=both.groupby([*CORE, *details, "file"]).cumcount())
-        first = both.groupby([*CORE, *details, "turn"])[["row", "known"]].transform("first")
-        copies = (first["known"] != both["known"]) | (one == other)
-        original[both.index[copies]] = first["row"][copies]
+        first = both.groupby([*CORE, *details, "turn"])[["row", "pattern"]].transform("first")
+        is_copy = (first["pattern"] != both["pattern"]) | (one == other)
+        original[both.index[is_copy]] = first["row"][is_copy]
 
 # %% ../../../nbs/api/data/matching/duplicates.ipynb #891147b8
-_COLUMNS = [*CORE, *DETAILS]
+_ALL_KEYS = [*CORE, *DETAILS]
+_ALL_BUT_RESULT = [key for key in _ALL_KEYS if key != "result"]
 
 
-def _by_files(twins: Twins) -> None:
-    records, original = twins.records, twins.original
-    file, copies = records["file"].to_numpy(), original != np.arange(len(records))
-    sizes, rows = np.bincount(file), records.groupby("file").indices
-    shared = pd.DataFrame({"earlier": file[original[copies]], "later": file[copies]}).value_counts()
-    for (earlier, later), count in shared.items():
+def _match_leftovers(found: Twins) -> None:
+    """Mark the remaining copies between files that mostly agree, and list disputed results."""
+    records, original = found.records, found.original
+    file = records["file"].to_numpy()
+    is_copy = original != np.arange(len(records))
+    sizes = np.bincount(file)
+    rows_of = records.groupby("file").indices
+    copied = pd.DataFrame({"earlier": file[original[is_copy]], "later": file[is_copy]})
+    for (earlier, later), count in copied.value_counts().items():
         smaller = min(sizes[earlier], sizes[later])
-        if earlier != later and smaller / 2 < count < smaller:
-            one, other = rows[earlier], rows[later]
-            odd = one[~np.isin(original[one], original[other])], other[~copies[other]]
-            one, other = paired_off(records, *odd, _COLUMNS)
-            original[other], copies[other] = original[one], True
-            odd = np.setdiff1d(odd[0], one), np.setdiff1d(odd[1], other)
-            rescored = paired_off(records, *odd, [name for name in _COLUMNS if name != "result"])
-            twins.disputes += zip(*rescored, strict=True)
+        if earlier == later or not smaller / 2 < count < smaller:
+            continue
+        old, new = rows_of[earlier], rows_of[later]
+        old, new = old[~np.isin(original[old], original[new])], new[~is_copy[new]]
+        originals, copies = pair_equal_records(records, old, new, _ALL_KEYS)
+        original[copies] = original[originals]
+        is_copy[copies] = True
+        old, new = np.setdiff1d(old, originals), np.setdiff1d(new, copies)
+        found.disputes += zip(*pair_equal_records(records, old, new, _ALL_BUT_RESULT), strict=True)
 
 # %% ../../../nbs/api/data/matching/duplicates.ipynb #9717e34f
-def _by_shapes(records: pd.DataFrame, original: Ints, shapes: Sequence[Hashable]) -> None:
-    first: dict[Hashable, int] = {}
+def _match_tiny_files(records: pd.DataFrame, original: Ints, shapes: Sequence[Hashable]) -> None:
+    """Mark the copies among files of a game or two, line for line, where their shapes agree."""
     files = records.groupby("file")["file"]
-    few = records.assign(turn=files.cumcount())[files.transform("size") < FEWEST_BARE]
-    for row, file, *record in few[["file", "turn", *_COLUMNS]].itertuples():
+    in_tiny_files = records.assign(line=files.cumcount())[files.transform("size") < FEWEST_BARE]
+    first_row: dict[Hashable, int] = {}
+    for row, file, *keys in in_tiny_files[["file", "line", *_ALL_KEYS]].itertuples():
         if shapes[file] is not None and original[row] == row:
-            original[row] = first.setdefault((shapes[file], *record), row)
+            original[row] = first_row.setdefault((shapes[file], *keys), row)
 
 # %% ../../../nbs/api/data/matching/duplicates.ipynb #5a251e6f
+def _earliest(original: Ints) -> Ints:
+    """Follow each chain of copies back to its first record."""
+    while ((earlier := original[original]) != original).any():
+        original = earlier
+    return original
+
+
 def find_twins(
     games: pd.DataFrame, file: Ints, settled: int = 0, shapes: Sequence[Hashable] = ()
 ) -> Twins:
-    """Which games are recorded twice. `file` numbers each row's file, in rising order.
+    """Find the games that are recorded twice.
 
-    The first `settled` files are known to have no copies among them.
+    Args:
+        games: A games table, with a row for each record.
+        file: The number of each row's file, in rising order.
+        settled: How many of the files, from the first, are known to have no copies among them.
+        shapes: For each file, a value that only its copies share, or None. Without these, files
+            of a game or two are matched only by ids, moves and dates.
     """
     records = game_records(games).assign(file=file)
-    twins = Twins(records, np.arange(len(games)))
-    _by_ids(records, twins.original)
-    if len(games) and file[0] != file[-1]:
-        _by_details(records, twins.original)
-        twins.original[file < settled] = np.flatnonzero(file < settled)
-        join_copied_events(twins, games.get("event", pd.Series("", games.index)), settled)
-        _by_files(twins)
+    found = Twins(records, original=np.arange(len(games)))
+    _match_ids(records, found.original)
+    several_files = len(games) > 0 and file[0] != file[-1]
+    if several_files:
+        _match_details(records, found.original)
+        found.original[file < settled] = np.flatnonzero(file < settled)
+        join_copied_events(found, games.get("event", pd.Series("", games.index)), settled)
+        _match_leftovers(found)
         if shapes:
-            _by_shapes(records, twins.original, shapes)
-    while ((further := twins.original[twins.original]) != twins.original).any():
-        twins.original = further
-    return twins
+            _match_tiny_files(records, found.original, shapes)
+    found.original = _earliest(found.original)
+    return found

@@ -21,56 +21,81 @@ from ...runtime.errors import InputError
 # %% ../../../nbs/api/data/players/aliases.ipynb #c8ca147a
 @dataclass
 class Aliases:
-    """Pairs of names that are one player, and pairs that are two."""
+    """The rules of an alias file.
+
+    Attributes:
+        same: Pairs of names that are one player. The second of each pair is the one shown.
+        apart: Pairs of names that are two players.
+        name: What messages call the file.
+    """
 
     same: list[tuple[str, str]] = field(default_factory=list)
     apart: list[tuple[str, str]] = field(default_factory=list)
     name: str = "the aliases"
 
 
-_NAME = r'"(?:[^"\\]|\\["\\])*"|[^="][^=]*?'
-_RULE = re.compile(rf"({_NAME}) ?(!?=) ?({_NAME})")
-_HEADINGS = {"alias", "spelling", "from", "old", "variant"}
-
-
 def quoted(name: str) -> str:
-    """A name as an alias file needs it."""
-    plain = "=" not in name and not name.startswith(("#", '"')) and not name.endswith("!")
-    return name if plain else json.dumps(name, ensure_ascii=False)
+    """Write `name` as an alias file needs it: in double quotes, if it could be misread."""
+    misread = "=" in name or name.startswith(("#", '"')) or name.endswith("!")
+    return json.dumps(name, ensure_ascii=False) if misread else name
+
+# %% ../../../nbs/api/data/players/aliases.ipynb #56f917c6
+_NAME = r'"(?:[^"\\]|\\["\\])*"|[^="][^=]*?'  # in double quotes, or plain
+_RULE = re.compile(rf"({_NAME}) ?(!?=) ?({_NAME})")
+_SEPARATORS = "\t;,"  # the comma is tried last, since names hold commas
 
 
-def _rule(text: str) -> tuple[str, str, str] | None:
-    if found := _RULE.fullmatch(tidy(text)):
-        left, right = (json.loads(name) if name[0] == '"' else name for name in found.group(1, 3))
-        return left.strip(), found[2], right.strip()
-    for separator in "\t;,":
-        cells = [*map(tidy, next(csv.reader([text], delimiter=separator, skipinitialspace=True)))]
-        if len(cells) == 2 and all(cells) and "=" not in text:
+def _unquoted(name: str) -> str:
+    """Undo `quoted`."""
+    return (json.loads(name) if name.startswith('"') else name).strip()
+
+
+def _parse_rule(line: str) -> tuple[str, str, str] | None:
+    """The left name, the sign and the right name of a line, or None if it is no rule."""
+    if match := _RULE.fullmatch(tidy(line)):
+        left, sign, right = match.groups()
+        return _unquoted(left), sign, _unquoted(right)
+    for separator in _SEPARATORS:
+        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        cells = [tidy(cell) for cell in row]
+        if len(cells) == 2 and all(cells) and "=" not in line:
             return cells[0], "=", cells[1]
     return None
 
 # %% ../../../nbs/api/data/players/aliases.ipynb #b2a239f7
+_LONGEST_LINE = 1000  # characters; a round figure, which spares the pattern a file of another kind
+_HEADINGS = {"alias", "spelling", "from", "old", "variant"}  # of a table's first column
+
+
 def parse_aliases(lines: Iterable[str], name: str) -> Aliases:
-    """The rules in the lines of an alias file."""
+    """Parse the rules of an alias file.
+
+    Args:
+        lines: The file's lines.
+        name: What messages call the file.
+    """
     aliases = Aliases(name=name)
-    for number, text in enumerate(lines, 1):
-        if not text.strip(" \t\r\n,;") or text.lstrip().startswith("#"):
+    for number, line in enumerate(lines, 1):
+        if not line.strip(" \t\r\n,;") or line.lstrip().startswith("#"):
             continue
-        if len(text) > 1000 or not (rule := _rule(text)):
-            cause = f"{shown(text.strip())} is not like 'spelling = name' or 'name != name'."
+        rule = _parse_rule(line) if len(line) <= _LONGEST_LINE else None
+        if rule is None:
+            cause = f"{shown(line.strip())} is not like 'spelling = name' or 'name != name'."
             raise InputError(f"{name}, line {number}: {cause}")
         left, sign, right = rule
-        if left.lower() not in _HEADINGS or "=" in text:
-            (aliases.same if sign == "=" else aliases.apart).append((left, right))
+        is_header = left.lower() in _HEADINGS and "=" not in line
+        if not is_header:
+            rules = aliases.same if sign == "=" else aliases.apart
+            rules.append((left, right))
     return aliases
 
 
 def read_aliases(path: str | Path | None) -> Aliases:
-    """The rules in an alias file, if one is given."""
+    """Read the alias file at `path`. Without a path there are no rules."""
     if path is None:
         return Aliases()
-    if not (file := Path(path).expanduser()).exists() or file.is_dir():
+    file = Path(path).expanduser()
+    if not file.exists() or file.is_dir():
         raise InputError(f"There is no alias file {path}.")
-    return parse_aliases(
-        (line for source in open_path(file) for line in text_lines(source)), str(path)
-    )
+    lines = (line for source in open_path(file) for line in text_lines(source))
+    return parse_aliases(lines, str(path))

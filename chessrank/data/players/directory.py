@@ -17,7 +17,17 @@ from ..values.names import KEYS, loose_key, plain_key, widest_keys
 
 # %% ../../../nbs/api/data/players/directory.ipynb #21e5e851
 class Directory:
-    """Known players, to be found by id or by any spelling."""
+    """Known players, to be found by id or by any spelling.
+
+    Args:
+        names: The name under which each player is shown.
+        ids: Their FIDE ids in the same order, with "" where there is none.
+        spellings: By shown name, the ways in which a player has been written.
+
+    Attributes:
+        names: The shown names, as the keys of a dictionary.
+        ids: The FIDE id of each player who has one, by shown name.
+    """
 
     def __init__(
         self,
@@ -25,77 +35,113 @@ class Directory:
         ids: Sequence[str] = (),
         spellings: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
-        self.ids = {name: fide_id for name, fide_id in zip(names, ids, strict=False) if fide_id}
         self.names = dict.fromkeys(names)
+        self.ids = {name: fide_id for name, fide_id in zip(names, ids, strict=False) if fide_id}
         self._by_id = {fide_id: name for name, fide_id in self.ids.items()}
         self._spellings = spellings or {}
 
-    def _texts(self, name: str) -> set[str]:
-        return {name, name.removesuffix(f" ({self.ids.get(name)})"), *self._spellings.get(name, ())}
-
-    @cached_property
-    def _index(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for name in self.names:
-            plain = name not in self.ids and name not in self._spellings
-            for text in [name] if plain else self._texts(name):
-                for key in widest_keys(text):
-                    index[key].append(name)
-        return dict(index)
-
-    def namesake(self, name: str, other_id: str) -> str:
-        """The name as it is shown with an id that is not FIDE's, or else as it is."""
-        key = (other_id, loose_key(name) or plain_key(name)) if other_id else None
-        return self._namesakes.get(key, name) if key else name
-
-    @cached_property
-    def _namesakes(self) -> dict[tuple[str, str], str]:
-        parts = (
-            (name, *name[:-1].rsplit(" (", 1))
-            for name in self.names
-            if name.endswith(")") and " (" in name
-        )
-        return {(label, loose_key(bare) or plain_key(bare)): name for name, bare, label in parts}
-
     def find(self, name: str, fide_id: str = "") -> str | None:
-        """The known player's name, or `None` if nobody fits or several do."""
+        """Find the one known player who fits a name and an id.
+
+        Args:
+            name: The name as it was typed.
+            fide_id: The FIDE id that came with it, if any.
+
+        Returns:
+            The player's shown name, or None if nobody fits or several do.
+        """
         if name in self.names and fide_id in ("", self.ids.get(name)):
             return name
         if fide_id in self._by_id:
             return self._by_id[fide_id]
-        alike = {other for key in widest_keys(name) for other in self._index.get(key, ())}
-        alike = {other for other in alike if not (fide_id and other in self.ids)}
-        for key_of in KEYS if alike else ():
-            key = key_of(name)
-            if found := [it for it in alike if key and key in map(key_of, self._texts(it))]:
-                return found[0] if len(found) == 1 else None
+        candidates = {player for key in widest_keys(name) for player in self._by_key.get(key, ())}
+        if fide_id:  # no known player has it, so whoever has an id is somebody else
+            candidates = {player for player in candidates if player not in self.ids}
+        if not candidates:
+            return None
+        for key_of in KEYS:
+            if key := key_of(name):
+                found = [p for p in candidates if key in map(key_of, self._spellings_of(p))]
+                if found:
+                    return found[0] if len(found) == 1 else None
         return None
+
+    def namesake(self, name: str, other_id: str) -> str:
+        """Find a player who is shown with an id that is not FIDE's, as "Ann Lee (17)" is.
+
+        Args:
+            name: The name as it was typed.
+            other_id: The id that came with it, if any.
+
+        Returns:
+            That player's shown name, or else `name` itself.
+        """
+        if not other_id:
+            return name
+        return self._by_shown_id.get((other_id, loose_key(name) or plain_key(name)), name)
+
+    def _spellings_of(self, player: str) -> set[str]:
+        """A player's shown name, that name without its id, and the other spellings."""
+        without_id = player.removesuffix(f" ({self.ids.get(player)})")
+        return {player, without_id, *self._spellings.get(player, ())}
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        """The players under each of the loosest keys."""
+        index = defaultdict(list)
+        for player in self.names:
+            has_others = player in self.ids or player in self._spellings
+            for spelling in self._spellings_of(player) if has_others else [player]:
+                for key in widest_keys(spelling):
+                    index[key].append(player)
+        return dict(index)
+
+    @cached_property
+    def _by_shown_id(self) -> dict[tuple[str, str], str]:
+        """The players whose names end in brackets, by that text and the key of the rest."""
+        index = {}
+        for player in self.names:
+            if player.endswith(")") and " (" in player:
+                name, shown_id = player[:-1].rsplit(" (", 1)
+                index[shown_id, loose_key(name) or plain_key(name)] = player
+        return index
 
 # %% ../../../nbs/api/data/players/directory.ipynb #e1f1ee1e
 def directory_of(
     games: pd.DataFrame, spellings: Mapping[str, Sequence[str]] | None = None
 ) -> Directory:
-    """The players of a games table."""
+    """Make a directory of the players in some games.
+
+    Args:
+        games: A games table.
+        spellings: By shown name, the ways in which a player has been written.
+    """
     ids: dict[str, str] = {}
     for side in ("white", "black"):
         ids = dict.fromkeys(games[side].unique().astype("str").tolist(), "") | ids
         if f"{side}_fide_id" in games:
-            known = games[[side, f"{side}_fide_id"]].dropna().drop_duplicates(side).astype("str")
-            ids |= dict(known.to_numpy().tolist())
+            with_ids = games[[side, f"{side}_fide_id"]].dropna().drop_duplicates(side).astype("str")
+            ids |= dict(with_ids.to_numpy().tolist())
     return Directory(list(ids), list(ids.values()), spellings)
 
 
 def resolver(directory: Directory, aliases: Aliases) -> Callable[[str, str], str | None]:
-    """`directory.find`, after following the alias file."""
+    """Make a function like `directory.find` that first follows the user's aliases.
+
+    Args:
+        directory: The known players.
+        aliases: The user's rules. A chain of them is followed to its end.
+    """
     targets = dict(aliases.same)
-    listed = Directory([name for rule in aliases.same + aliases.apart for name in rule])
+    in_rules = Directory([name for rule in aliases.same + aliases.apart for name in rule])
     apart = {*aliases.apart, *(rule[::-1] for rule in aliases.apart)}
 
     def find(name: str, fide_id: str = "") -> str | None:
-        target, followed = listed.find(name) or name, set()
+        target = in_rules.find(name) or name
+        followed = set()
         while target in targets and target not in followed:
             followed.add(target)
-            target = listed.find(targets[target]) or targets[target]
+            target = in_rules.find(targets[target]) or targets[target]
         found = directory.find(target, fide_id) or directory.find(name, fide_id)
         return None if (name, found) in apart else found
 

@@ -18,29 +18,60 @@ from ..values.engines import at_full_strength, family_of, side_builds
 from ...runtime.errors import unknown_name
 
 # %% ../../../nbs/api/data/players/families.ipynb #9d2863cd
-def _version_order(name: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+_PADDED_DIGITS = 20  # more than any version number has, so that padded numbers sort as text
 
 
-def find_families(pool: Pool, patterns: Mapping[str, str] | None = None) -> pd.DataFrame:
-    """Each player's `family`, `predecessor`, `latest` version, and if it is a `side_build`."""
-    names = pool.players.to_series()
-    family = names.map(family_of)
-    for pattern, chosen in (patterns or {}).items():
-        wanted = pattern.casefold().replace("[", "[[]")
-        members = np.array([fnmatchcase(name.casefold(), wanted) for name in names])
+def _family_names(pool: Pool, patterns: Mapping[str, str]) -> pd.Series:
+    """Each player's family, by the name or by a pattern; missing for those who have none."""
+    family = pool.players.to_series().map(family_of)
+    for pattern, chosen in patterns.items():
+        wildcard = pattern.casefold().replace("[", "[[]")  # a bracket stands for itself
+        members = np.array([fnmatchcase(name.casefold(), wildcard) for name in pool.players])
         if not members.any():
             raise unknown_name("family member", pattern, pool.players)
         family[members] = chosen or None
+    return family
+
+
+def _natural_order(name: str) -> str:
+    """A sort key under which "1.9" comes before "1.10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(_PADDED_DIGITS), name.casefold())
+
+
+def _oldest_first(pool: Pool) -> pd.Series:
+    """The players' names, by the day of their first game and then by their numbers."""
+    names = pool.players.to_series()
     debut = np.full(len(names), np.inf)
     for side in (pool.white, pool.black):
         np.minimum.at(debut, side, np.floor(pool.days))
-    versions = names.iloc[np.lexsort((names.map(_version_order).to_numpy(), debut))]
+    return names.iloc[np.lexsort((names.map(_natural_order).to_numpy(), debut))]
+
+# %% ../../../nbs/api/data/players/families.ipynb #4b703f19
+def find_families(pool: Pool, patterns: Mapping[str, str] | None = None) -> pd.DataFrame:
+    """Find which players are versions of one engine, and their order.
+
+    Args:
+        pool: The games.
+        patterns: Maps a wildcard pattern to the family of the names that fit it, or to an empty
+            name for players who belong to none.
+
+    Returns:
+        A row for each player, with its `family`, its `predecessor`, the family's `latest` version,
+        and whether it is a `side_build`.
+    """
+    names = pool.players.to_series()
+    family = _family_names(pool, patterns or {})
     key = family.str.casefold()
-    aside = pd.Series(side_builds(list(versions)), versions.index)
-    line = versions.mask(aside).groupby(key).ffill().groupby(key)
-    newest, full = line.last().to_dict(), key.fillna("").map(at_full_strength)
-    latest = full.map(newest).fillna(key.map(newest)).astype("str").fillna(names)
-    table = {"family": family.fillna(names), "predecessor": line.shift(), "latest": latest}
-    table["side_build"] = aside | ((full != key) & full.isin(newest))
+    versions = _oldest_first(pool)
+    is_side_build = pd.Series(side_builds(list(versions)), versions.index)
+    newest_so_far = versions.mask(is_side_build).groupby(key).ffill().groupby(key)
+    newest = newest_so_far.last().to_dict()
+    full_strength = key.fillna("").map(at_full_strength)
+    is_handicapped = (full_strength != key) & full_strength.isin(newest)
+    table = {
+        "family": family.fillna(names),
+        "predecessor": newest_so_far.shift(),
+        "latest": full_strength.map(newest).fillna(key.map(newest)).astype("str").fillna(names),
+        "side_build": is_side_build | is_handicapped,
+    }
     return pd.DataFrame(table, index=pool.players)

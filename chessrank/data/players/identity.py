@@ -6,11 +6,11 @@
 __all__ = ['Players', 'identify']
 
 # %% ../../../nbs/api/data/players/identity.ipynb #5fc992a4
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,238 +18,343 @@ import pandas as pd
 from ..fields.parsing import Rows
 from .aliases import Aliases
 from .directory import Directory
-from .ids import believed_fide_ids, believed_other_ids
-from .shortened import TRIMMINGS, join_shortened
+from .ids import valid_fide_ids, valid_other_ids
+from .shortened import has_affixes, join_shortened, renumbered
 from .sides import Sides, sides_of_games, sides_of_rows, sides_together
 from chessrank.data.players.spellings import (
-    LARGEST_FAMILY,
+    LARGEST_BLOCK,
     Entries,
     Labels,
     Pairs,
-    differ,
+    find_blocks,
     first_linked,
     groups_of,
     join_spellings,
     joined_labels,
-    spelling_families,
+    labels_conflict,
     two_people,
     without_id,
 )
 from ..provenance import Provenance, provenance_of
 from ..values.names import TITLES, person_words, unaccented
-from ..values.records import Column
 from ...runtime.arrays import Ints, Mask
 from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/players/identity.ipynb #089c937e
 @dataclass
 class Players:
-    """The players behind some games."""
+    """The players behind some games.
 
-    codes: Ints  # the player of each White side, and then of each Black one
+    Attributes:
+        codes: The player of each White side, and then of each Black one.
+        names: The name under which each player is shown.
+        ids: Each player's FIDE id, or "".
+        spellings: By shown name, every spelling of those who were written in any other way.
+        apart: Pairs of similar names that are two players, with no ids to say so. A later update
+            needs them to keep the two apart.
+        notes: What the user should be told about the aliases.
+    """
+
+    codes: Ints
     names: list[str]
-    ids: list[str]  # FIDE's
-    spellings: dict[str, list[str]]  # of the players who were written in any other way
-    apart: list[tuple[str, str]] = field(default_factory=list)  # alike, and with no ids to say so
+    ids: list[str]
+    spellings: dict[str, list[str]]
+    apart: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-
-def _entries(names: Column, ids: Sequence[Column], known: Mask | None) -> Entries:
-    """The distinct spellings and ids. The sides that are `known` are labelled with their name."""
-    if known is None and not any(any(column.texts) for column in ids):
-        return Entries(names.codes, names.values.to_pylist(), [("", "", "")] * len(names.values))
+# %% ../../../nbs/api/data/players/identity.ipynb #d355b474
+def _entries(sides: Sides, is_saved: Mask | None) -> Entries:
+    """The entries of some sides. Those from a saved fit have their name as a label."""
+    names = sides.names
+    id_columns = [valid_fide_ids(sides), valid_other_ids(sides)]
+    if is_saved is None:
+        if not any(any(column.texts) for column in id_columns):
+            return Entries(names.codes, names.values.to_pylist(), [Labels()] * len(names.values))
+        is_saved = np.zeros(len(names), bool)
     codes = names.codes.astype(np.int64)
-    old = np.zeros(len(codes), bool) if known is None else known
-    for column in ids:
+    for column in id_columns:
         codes = pd.factorize(codes * len(column.values) + column.codes)[0]
-    codes, distinct = pd.factorize(2 * codes + old)
-    example = np.zeros(len(distinct), np.int64)
+    codes, distinct = pd.factorize(2 * codes + is_saved)
+    example = np.zeros(len(distinct), np.int64)  # one side of each entry
     example[codes] = np.arange(len(codes))
-    texts, fide_ids, other_ids = (
-        it.values.take(it.codes[example]).to_pylist() for it in (names, *ids)
+    spellings, fide_ids, other_ids = (
+        column.values.take(column.codes[example]).to_pylist() for column in (names, *id_columns)
     )
-    players = [text * is_old for text, is_old in zip(texts, old[example].tolist(), strict=True)]
-    return Entries(codes, texts, list(zip(players, fide_ids, other_ids, strict=True)))
+    saved = zip(spellings, is_saved[example].tolist(), strict=True)
+    saved_names = [spelling if from_fit else "" for spelling, from_fit in saved]
+    return Entries(codes, spellings, list(map(Labels, saved_names, fide_ids, other_ids)))
 
 # %% ../../../nbs/api/data/players/identity.ipynb #779e9d99
-def _recognise(entries: Entries, merges: Mapping[str, Sequence[str]]) -> None:
-    known = {labels[0]: labels for labels in sorted(entries.labels) if labels[0]}
-    earlier = {(text, name) for name in known for text in merges.get(name, ()) if text != name}
-    claims = Counter(text for text, _ in earlier)
-    meant = {text: known[name] for text, name in earlier if claims[text] == 1} | known
+def _recognise_saved_players(entries: Entries, merges: Mapping[str, Sequence[str]]) -> None:
+    """Label the new entries that are spelled as a saved player once was. Changes `entries`.
+
+    The saved players' former spellings, from `merges`, are also added as entries without games.
+    """
+    saved = {labels.saved_name: labels for labels in sorted(entries.labels) if labels.saved_name}
+    former = sorted({(old, name) for name in saved for old in merges.get(name, ()) if old != name})
+    owners = Counter(spelling for spelling, _ in former)
+    by_spelling = {spelling: saved[name] for spelling, name in former if owners[spelling] == 1}
+    by_spelling |= saved
     for entry, (name, labels) in enumerate(zip(entries.names, entries.labels, strict=True)):
-        player = meant.get(name)
-        if player and all(own in ("", its) for own, its in zip(labels, player, strict=True)):
+        player = by_spelling.get(name)
+        if player and all(new in ("", old) for new, old in zip(labels, player, strict=True)):
             entries.labels[entry] = player
-    entries.names += [text for text, _ in sorted(earlier)]
-    entries.labels += [known[name] for _, name in sorted(earlier)]
-
-
-def _told_apart(names: list[str], aliases: Aliases) -> Pairs:
-    """The pairs of entries that the alias file keeps apart."""
-    entries = defaultdict(list)
-    for entry, name in enumerate(names if aliases.apart else []):
-        entries[name].append(entry)
-    spelled, found = Directory(list(entries)), set()
-    for rule in aliases.apart:
-        left, right = (entries.get(spelled.find(name) or "", []) for name in rule)
-        found |= {(min(a, b), max(a, b)) for a in left for b in right if names[a] != names[b]}
-    return found
+    entries.names += [spelling for spelling, _ in former]
+    entries.labels += [saved[name] for _, name in former]
 
 # %% ../../../nbs/api/data/players/identity.ipynb #61b15a13
 def _best_spelling(games: Counter[str]) -> str:
-    words = {name: person_words(name) for name in games}
-    every_word = {word for its in words.values() for word in its if word.isalpha()}
+    """The spelling to show, given the number of games under each."""
+    words_of = {name: person_words(name) for name in games}
+    every_word = {word for words in words_of.values() for word in words if word.isalpha()}
 
-    def faults(name: str) -> tuple[bool, bool, bool, int, bool, bool, str]:
-        own = unaccented(name).replace(",", " ").replace(".", " ").split()
-        others = every_word.difference(words[name])
-        cut = "," in name and any(other.startswith(word) for word in own for other in others)
-        abridged = cut or sum(len(word) > 1 for word in own) < 2
-        trimmed = "_" in name or bool(re.search(TRIMMINGS, name))
+    def faults(name: str) -> tuple[int | str, ...]:
+        """A sort key, with the gravest fault first."""
+        words = unaccented(name).replace(",", " ").replace(".", " ").split()
+        lacking = every_word.difference(words_of[name])
+        cut_short = "," in name and any(full.startswith(word) for word in words for full in lacking)
+        only_initials = sum(len(word) > 1 for word in words) < 2
         odd_case = name.islower() or any(len(word) > 2 and word.isupper() for word in name.split())
-        titled = not TITLES.isdisjoint(own)
-        return titled, abridged, trimmed, -games[name], odd_case, name.isascii(), name
+        return (
+            not TITLES.isdisjoint(words),
+            cut_short or only_initials,
+            has_affixes(name),
+            -games[name],
+            odd_case,
+            name.isascii(),  # it may have lost its accents
+            name,
+        )
 
     return min(games, key=faults)
 
 # %% ../../../nbs/api/data/players/identity.ipynb #475b39fe
-def _named(entries: Entries, player: Ints) -> tuple[list[str], list[Labels], dict[int, list[str]]]:
-    """Each player's best spelling and labels, and the spellings of those who have several."""
-    first = np.unique(player, return_index=True)[1].tolist()
-    names, labels = [entries.names[it] for it in first], [entries.labels[it] for it in first]
-    games, spellings = np.zeros(len(player), np.int64), {}
-    if groups := groups_of(player):
-        np.add.at(games, entries.codes, 1)
+class _Roster(NamedTuple):
+    """The players that entries have been joined into, by number."""
+
+    names: list[str]  # each player's best spelling
+    labels: list[Labels]
+    spellings: dict[int, list[str]]  # of those who have several
+
+
+def _roster(entries: Entries, player_of_entry: Ints) -> _Roster:
+    """Gather each player's name, labels and spellings from their entries."""
+    first_entries = np.unique(player_of_entry, return_index=True)[1].tolist()
+    names = [entries.names[entry] for entry in first_entries]
+    labels = [entries.labels[entry] for entry in first_entries]
+    spellings = {}
+    groups = groups_of(player_of_entry)
+    games = np.zeros(len(player_of_entry), np.int64)
+    if groups:
+        np.add.at(games, entries.codes, 1)  # bincount would copy the codes to 64 bits
     for group in groups:
-        number, counts = int(player[group[0]]), Counter[str]()
+        player = int(player_of_entry[group[0]])
+        labels[player] = joined_labels(entries.labels[entry] for entry in group)
+        games_by_spelling = Counter[str]()
         for entry in group:
-            counts[entries.names[entry]] += int(games[entry])
-        labels[number] = joined_labels(entries.labels[entry] for entry in group)
-        if len(counts) > 1:
-            names[number], spellings[number] = _best_spelling(counts), sorted(counts)
-    return names, labels, spellings
+            games_by_spelling[entries.names[entry]] += int(games[entry])
+        if len(games_by_spelling) > 1:
+            names[player] = _best_spelling(games_by_spelling)
+            spellings[player] = sorted(games_by_spelling)
+    return _Roster(names, labels, spellings)
 
 
-def _shown(names: list[str], labels: list[Labels]) -> list[str]:
-    if not any(map(any, labels)):
-        return names
-    uses = Counter(map(without_id, names, labels))
-    uses.update(it[0] for name, it in zip(names, labels, strict=True) if it[0] != name)
-    return [
-        known
-        or (f"{name} ({fide_id or other_id})" if uses[name] > 1 and fide_id + other_id else name)
-        for name, (known, fide_id, other_id) in zip(names, labels, strict=True)
-    ]
+def _shown_names(roster: _Roster) -> list[str]:
+    """Each player's saved name, or else their best spelling, with an id if others share it."""
+    if not any(map(any, roster.labels)):
+        return roster.names
+    uses = Counter(map(without_id, roster.names, roster.labels))
+    uses.update(
+        labels.saved_name
+        for name, labels in zip(roster.names, roster.labels, strict=True)
+        if labels.saved_name != name
+    )
+
+    def shown(name: str, labels: Labels) -> str:
+        if labels.saved_name:
+            return labels.saved_name
+        player_id = labels.fide_id or labels.other_id
+        return f"{name} ({player_id})" if player_id and uses[name] > 1 else name
+
+    return list(map(shown, roster.names, roster.labels))
 
 # %% ../../../nbs/api/data/players/identity.ipynb #094b2545
 def _alias_targets(players: Players, aliases: Aliases) -> tuple[list[str], list[str]]:
     """The name that the aliases give each player, and the aliases that name nobody."""
     directory = Directory(players.names, players.ids, players.spellings)
-    number = {name: at for at, name in enumerate(players.names)}
+    nodes = {name: player for player, name in enumerate(players.names)}
 
     def node(name: str) -> int:
-        return number.setdefault(directory.find(name) or name, len(number))
+        """The player that a name means, or else a new node."""
+        return nodes.setdefault(directory.find(name) or name, len(nodes))
 
-    targets: dict[int, str] = {}
+    target_of: dict[int, str] = {}
     for left, right in aliases.same:
-        if node(left) != node(right) and node(targets.setdefault(node(left), right)) != node(right):
-            raise InputError(
-                f"{aliases.name} makes {left!r} both {targets[node(left)]!r} and {right!r}."
-            )
+        if node(left) != node(right):
+            target = target_of.setdefault(node(left), right)
+            if node(target) != node(right):
+                raise InputError(f"{aliases.name} makes {left!r} both {target!r} and {right!r}.")
     links = [(node(left), node(right)) for left, right in aliases.same]
-    group = first_linked(len(number) + 2 * len(aliases.apart), links).tolist()
+    most_nodes = len(nodes) + 2 * len(aliases.apart)
+    component = first_linked(most_nodes, links).tolist()
     for left, right in aliases.apart:
-        if node(left) != node(right) and group[node(left)] == group[node(right)]:
+        if node(left) != node(right) and component[node(left)] == component[node(right)]:
             raise InputError(
                 f"{aliases.name} both joins {left!r} and {right!r} and keeps them apart."
             )
-    ends_last = sorted(aliases.same, key=lambda rule: node(rule[1]) not in targets)
-    wished = {group[node(right)]: right for _, right in ends_last}
+    chain_ends_last = sorted(aliases.same, key=lambda rule: node(rule[1]) not in target_of)
+    name_of = {component[node(right)]: right for _, right in chain_ends_last}
+    targets = [name_of.get(component[player], name) for player, name in enumerate(players.names)]
     unused = [left for left, _ in aliases.same if node(left) >= len(players.names)]
-    return [wished.get(group[at], name) for at, name in enumerate(players.names)], unused
+    return targets, unused
 
 # %% ../../../nbs/api/data/players/identity.ipynb #c2db0f71
-def _apply_aliases(players: Players, aliases: Aliases, known: set[str]) -> Players:
-    wished, unused = _alias_targets(players, aliases)
-    pairs = list(zip(players.names, wished, strict=True))
-    kept = {
-        new: old for old, new in sorted(pairs, key=lambda it: (it[0] == it[1], it)) if old in known
-    }
-    renamed = {old: old if old in known else kept.get(new, new) for old, new in pairs}
-    merged, distinct = pd.factorize(np.array([renamed[old] for old in players.names], object))
-    ids, spellings = [""] * len(distinct), defaultdict(set)
-    for old, fide_id, new in zip(players.names, players.ids, merged.tolist(), strict=True):
-        ids[new] = max(ids[new], fide_id)
-        spellings[distinct[new]].update(players.spellings.get(old, [old]))
-    others = {name: sorted(spelled) for name, spelled in spellings.items() if spelled != {name}}
+def _alias_notes(unused: list[str], not_joined: list[tuple[str, str]]) -> list[str]:
+    """Notes on the aliases that name nobody, and on those that would join two saved players."""
     notes = []
     if unused:
         notes.append(
             f"{len(unused)} of the aliases name nobody in these games, such as {unused[0]!r}."
         )
-    if split := [(old, kept[new]) for old, new in pairs if old in known and kept[new] != old]:
+    if not_joined:
+        one, other = not_joined[0]
         notes.append(
-            f"The fit already has both {split[0][0]!r} and {split[0][1]!r}, and an update does not "
+            f"The fit already has both {one!r} and {other!r}, and an update does not "
             "join players. Rate all the games again with the aliases."
         )
-    return Players(merged[players.codes], list(distinct), ids, others, players.apart, notes)
+    return notes
+
+
+def _apply_aliases(players: Players, aliases: Aliases, saved: set[str]) -> Players:
+    """Join and rename players as the aliases say, except that `saved` names never change."""
+    targets, unused = _alias_targets(players, aliases)
+    target_of = dict(zip(players.names, targets, strict=True))
+    saved_pairs = [(name, target) for name, target in target_of.items() if name in saved]
+    # Of the saved players with one target, newcomers join the one who has that very name, if any.
+    exact_last = sorted(saved_pairs, key=lambda pair: (pair[0] == pair[1], pair))
+    saved_as = {target: name for name, target in exact_last}
+    new_names = [
+        name if name in saved else saved_as.get(target_of[name], target_of[name])
+        for name in players.names
+    ]
+    numbers, names = pd.factorize(np.array(new_names, object))
+    ids = [""] * len(names)
+    spellings = defaultdict(set)
+    for old_name, fide_id, player in zip(players.names, players.ids, numbers.tolist(), strict=True):
+        ids[player] = max(ids[player], fide_id)
+        spellings[names[player]].update(players.spellings.get(old_name, [old_name]))
+    not_joined = [(name, saved_as[to]) for name, to in saved_pairs if saved_as[to] != name]
+    return Players(
+        codes=numbers[players.codes],
+        names=list(names),
+        ids=ids,
+        spellings={name: sorted(texts) for name, texts in spellings.items() if texts != {name}},
+        apart=players.apart,
+        notes=_alias_notes(unused, not_joined),
+    )
 
 # %% ../../../nbs/api/data/players/identity.ipynb #07242de7
-def _renumbered(codes: Ints, numbers: Ints) -> np.ndarray:
-    """`numbers[codes]`, which is no copy if nothing changes."""
-    return codes if (numbers == np.arange(len(numbers))).all() else numbers.astype(np.int32)[codes]
+def _apart_by_aliases(names: list[str], aliases: Aliases) -> Pairs:
+    """The pairs of entries, given their spellings, that the aliases keep apart."""
+    if not aliases.apart:
+        return set()
+    entries_of = defaultdict(list)
+    for entry, name in enumerate(names):
+        entries_of[name].append(entry)
+    directory = Directory(list(entries_of))
+    apart = set()
+    for rule in aliases.apart:
+        left, right = (entries_of.get(directory.find(name) or "", []) for name in rule)
+        apart |= {(min(a, b), max(a, b)) for a in left for b in right if names[a] != names[b]}
+    return apart
 
 
-def _join(sides: Sides, entries: Entries, aliases: Aliases, shortened: bool) -> tuple[Ints, Pairs]:
-    """Each entry's player, and pairs of entries that nothing else would keep apart."""
-    families = spelling_families(entries)
-    apart = two_people(sides, entries, families) | _told_apart(entries.names, aliases)
-    player = np.unique(join_spellings(entries, families, apart), return_inverse=True)[1]
-    names, labels, spellings = _named(entries, player)
-    rivals = {(int(player[a]), int(player[b])) for a, b in apart}
-    into = np.arange(len(names))
-    if shortened:
-        texts = {names[at]: its for at, its in spellings.items()}
-        spelled = Directory(names if aliases.same else [], spellings=texts)
-        assigned = {spelled.find(left) for left, _ in aliases.same}
-        who = _renumbered(entries.codes, player)
-        into = join_shortened(sides, who, names, labels, rivals, assigned)
-    alike = (pair for family in families for pair in combinations(family[:LARGEST_FAMILY], 2))
-    apart |= {(a, b) for a, b in alike if not differ(labels[player[a]], labels[player[b]])}
-    return np.unique(into[player], return_inverse=True)[1], apart
+def _aliased_names(roster: _Roster, aliases: Aliases) -> set[str | None]:
+    """The players who stand on the left of an `=` rule."""
+    if not aliases.same:
+        return set()
+    spellings = {roster.names[player]: texts for player, texts in roster.spellings.items()}
+    directory = Directory(roster.names, spellings=spellings)
+    return {directory.find(left) for left, _ in aliases.same}
+
+
+def _join_entries(
+    sides: Sides, entries: Entries, aliases: Aliases, with_shortened: bool
+) -> tuple[Ints, Pairs]:
+    """Each entry's player, and the pairs of similar entries that no label would keep apart."""
+    blocks = find_blocks(entries)
+    apart = two_people(sides, entries, blocks) | _apart_by_aliases(entries.names, aliases)
+    player = np.unique(join_spellings(entries, blocks, apart), return_inverse=True)[1]
+    roster = _roster(entries, player)
+    joined_to = np.arange(len(roster.names))
+    if with_shortened:
+        joined_to = join_shortened(
+            sides,
+            player_of=renumbered(entries.codes, player),
+            names=roster.names,
+            labels=roster.labels,
+            apart={(int(player[one]), int(player[other])) for one, other in apart},
+            aliased=_aliased_names(roster, aliases),
+        )
+    similar = {
+        (one, other)
+        for block in blocks
+        for one, other in combinations(block[:LARGEST_BLOCK], 2)
+        if not labels_conflict(roster.labels[player[one]], roster.labels[player[other]])
+    }
+    return np.unique(joined_to[player], return_inverse=True)[1], apart | similar
 
 # %% ../../../nbs/api/data/players/identity.ipynb #69cfa31f
+def _assign_players(
+    sides: Sides, entries: Entries, aliases: Aliases, given: Provenance, saved: Provenance | None
+) -> tuple[Ints, Pairs]:
+    """`_join_entries`, as far as anything is left to decide. `saved` is that of a saved fit."""
+    if all(labels.saved_name for labels in entries.labels):
+        saved_names = np.array([labels.saved_name for labels in entries.labels], object)
+        return pd.factorize(saved_names)[0], set()
+    is_update = saved is not None
+    if not is_update and (given.prepared or given.simulated):
+        return np.arange(len(entries.names)), set()
+    decided = given.apart + (saved.apart if saved is not None else [])
+    rules = replace(aliases, apart=aliases.apart + [(one, other) for one, other in decided])
+    return _join_entries(sides, entries, rules, with_shortened=is_update or not given.label)
+
+
 def identify(
     rows: Rows, aliases: Aliases, given: Provenance, earlier: pd.DataFrame | None = None
 ) -> Players:
-    """The players of some games, which may be those of an `earlier` games table.
+    """Find the player of every side of some games.
 
-    The provenance that is `given` with the games shows what was decided when they were last read.
+    Args:
+        rows: The games that are being read.
+        aliases: The user's rules on who is who.
+        given: The provenance that came with the games, which shows what was decided when they
+            were last read.
+        earlier: In an update, the saved fit's games table. Its players keep their names.
     """
-    sides, old = sides_of_rows(rows), None
-    if earlier is not None:
+    sides = sides_of_rows(rows)
+    if earlier is None:
+        saved = None
+        entries = _entries(sides, is_saved=None)
+        new_codes = entries.codes
+    else:
+        saved = provenance_of(earlier)
         sides = sides_together(sides_of_games(earlier), sides)
-        old = np.tile(np.arange(len(sides.day)) < len(earlier), 2)
-    entries = _entries(sides.names, [believed_fide_ids(sides), believed_other_ids(sides)], old)
-    if earlier is not None:
-        _recognise(entries, provenance_of(earlier).merges)
-    player, apart, fresh = np.arange(len(entries.names)), Pairs(), earlier is not None
-    if all(known for known, _, _ in entries.labels):
-        player = pd.factorize(np.array([labels[0] for labels in entries.labels], object))[0]
-    elif fresh or not (given.prepared or given.simulated):
-        decided = given.apart + (provenance_of(earlier).apart if earlier is not None else [])
-        rules = replace(aliases, apart=aliases.apart + [(a, b) for a, b in decided])
-        player, apart = _join(sides, entries, rules, shortened=fresh or not given.label)
-    names, labels, spellings = _named(entries, player)
-    shown = _shown(names, labels)
-    alike = {tuple(sorted(shown[player[entry]] for entry in pair)) for pair in apart}
+        is_saved = np.tile(np.arange(sides.game_count) < len(earlier), 2)
+        entries = _entries(sides, is_saved)
+        _recognise_saved_players(entries, saved.merges)
+        new_codes = entries.codes[~is_saved]
+    player_of_entry, similar = _assign_players(sides, entries, aliases, given, saved)
+    roster = _roster(entries, player_of_entry)
+    shown = _shown_names(roster)
+    similar_names = {tuple(sorted(shown[player_of_entry[e]] for e in pair)) for pair in similar}
     players = Players(
-        _renumbered(entries.codes if old is None else entries.codes[~old], player),
-        shown,
-        [fide_id for _, fide_id, _ in labels],
-        {shown[number]: texts for number, texts in spellings.items()},
-        sorted((one, other) for one, other in alike if one != other),
+        codes=renumbered(new_codes, player_of_entry),
+        names=shown,
+        ids=[labels.fide_id for labels in roster.labels],
+        spellings={shown[player]: texts for player, texts in roster.spellings.items()},
+        apart=sorted((one, other) for one, other in similar_names if one != other),
     )
-    known = {name for name, _, _ in labels if name}
-    return _apply_aliases(players, aliases, known) if aliases.same else players
+    if not aliases.same:
+        return players
+    saved_names = {labels.saved_name for labels in roster.labels if labels.saved_name}
+    return _apply_aliases(players, aliases, saved_names)

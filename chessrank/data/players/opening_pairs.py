@@ -16,40 +16,55 @@ from ..formats.movetext import FIRST_PLIES
 from ..games import colours_known, days
 from ..values.engines import engine_share
 from ..values.records import Column, encode
-from ...runtime.arrays import Ints
+from ...runtime.arrays import Ints, Mask
 
 # %% ../../../nbs/api/data/players/opening_pairs.ipynb #3c5b3ebf
 _SHORTEST_BOOK = 4  # half-moves, as in the two-move books
+_MOST_DIGITS = 9  # of a game's number in its round; more could overflow
 
 
-def _column(values: pd.Series) -> Column:
+def _sorted_column(values: pd.Series) -> Column:
+    """Encode text with its codes in alphabetical order, so that the rows' order has no say."""
     codes, distinct = pd.factorize(values.astype("str").fillna(""), sort=True)
     return Column(codes.astype(np.int32), encode(distinct.tolist()).values)
 
 
-def _start(label: str, plies: int = _SHORTEST_BOOK) -> str:
-    """The first of a game's unmarked moves."""
+def _first_moves(label: str, plies: int = _SHORTEST_BOOK) -> str:
+    """A label of moves, cut to so many half-moves. Any other label gives ""."""
     return " ".join(label.split()[: 1 + plies]) if label.startswith("moves ") else ""
 
 
 def _number_in_round(label: str) -> int:
+    """The 2 of the label "round 7.2", or 0."""
     number = label.partition(".")[2]
-    return int(number[:9]) if label.startswith("round ") and number.isdecimal() else 0
+    return int(number[:_MOST_DIGITS]) if label.startswith("round ") and number.isdecimal() else 0
 
 # %% ../../../nbs/api/data/players/opening_pairs.ipynb #75b3bd9a
-def _meetings(games: pd.DataFrame, labels: Column) -> pd.DataFrame:
-    """The games that may be paired, in order of play within each encounter, indexed by row."""
-    names = _column(pd.concat([games["white"], games["black"]]))
+_ORDER_OF_PLAY = ["encounter", "day", "round", "number", "time"]
+
+
+def _may_be_paired(games: pd.DataFrame, names: Column, labels: Column) -> Mask:
+    """Which games have a label, known colours and no person. Among people, it must name a line."""
+    mostly_engines = engine_share(names.values) > 0.5
+    labelled = labels.matches(r"\w") if mostly_engines else names_a_line(labels)
+    has_a_person = has_surname(names).reshape(2, -1).any(axis=0)
+    return labelled & colours_known(games) & ~has_a_person
+
+
+def _schedule(games: pd.DataFrame, labels: Column) -> pd.DataFrame:
+    """The games that may be paired, in order of play within each encounter, indexed by row.
+
+    `swapped` says which of the two engines has White.
+    """
+    names = _sorted_column(pd.concat([games["white"], games["black"]]))
     white, black = names.codes.reshape(2, -1)
-    told = labels.matches(r"\w") if engine_share(names.values) > 0.5 else names_a_line(labels)
-    told &= colours_known(games) & ~has_surname(names).reshape(2, -1).any(axis=0)
-    sides = pd.DataFrame({"one": np.minimum(white, black), "other": np.maximum(white, black)})
+    encounter = pd.DataFrame({"one": np.minimum(white, black), "other": np.maximum(white, black)})
     if "event" in games:
-        sides["event"] = _column(games["event"]).codes
+        encounter["event"] = _sorted_column(games["event"]).codes
     time = days(games["time"])
     table = pd.DataFrame(
         {
-            "encounter": sides.groupby(list(sides)).ngroup(),
+            "encounter": encounter.groupby(list(encounter)).ngroup(),
             "day": np.floor(time),
             "round": games["round"].fillna(0).to_numpy() if "round" in games else 0,
             "number": labels.map(_number_in_round, np.int64),
@@ -58,87 +73,110 @@ def _meetings(games: pd.DataFrame, labels: Column) -> pd.DataFrame:
             "swapped": white > black,
             "score": games["score"].to_numpy(),
         }
-    )[told]
+    )[_may_be_paired(games, names, labels)]
     table = table.sort_values(list(table))
     table = table.take(np.random.default_rng(0).permutation(len(table)))
-    tied = list(table.columns[:-2])
-    table["turn"] = table.groupby([*tied, "swapped"]).cumcount()
+    tied = [*_ORDER_OF_PLAY, "opening"]
+    table["turn"] = table.groupby([*tied, "swapped"]).cumcount()  # so that colours alternate
     return table.sort_values([*tied, "turn", "swapped"])
 
+
+def _add_pairing_columns(schedule: pd.DataFrame, labels: Column) -> None:
+    """Add to a schedule the columns by which games are paired.
+
+    - `first_moves`: a code for the game's first two moves, and `has_moves` if it has any.
+    - `stretch`: a number that consecutive games with the same first moves share.
+    - `opens`: whether the game has the colours with which its encounter began.
+    - `placed`: whether its place in the order of play is known, to within a pair.
+    """
+    first_moves = labels.recode(_first_moves)
+    schedule["first_moves"] = first_moves.codes[schedule.index]
+    schedule["has_moves"] = first_moves.matches(".")[schedule.index]
+    schedule["stretch"] = np.cumsum(np.diff(schedule["first_moves"], prepend=-1) != 0)
+    first_colours = schedule.groupby("encounter")["swapped"].transform("first")
+    schedule["opens"] = schedule["swapped"] == first_colours
+    schedule["placed"] = schedule.groupby(_ORDER_OF_PLAY)["turn"].transform("size") <= 2
+
 # %% ../../../nbs/api/data/players/opening_pairs.ipynb #8c1eae72
-def _neighbours(table: pd.DataFrame, keys: list[str]) -> Ints:
-    """The rows of each pair of neighbours, among meetings that agree in `keys`."""
-    group = table.groupby(["encounter", *keys]).ngroup().to_numpy()
+def _pair_neighbours(schedule: pd.DataFrame, keys: list[str]) -> Ints:
+    """Pair neighbours among the games that agree in `keys`. Gives the two rows of each pair."""
+    group = schedule.groupby(["encounter", *keys]).ngroup().to_numpy()
     order = np.argsort(group, kind="stable")
-    group = group[order]
-    swapped, leads = table[["swapped", "leads"]].to_numpy()[order].T
-    opens = np.append(True, (np.diff(group) != 0) | (swapped[1:] == swapped[:-1]))
-    run, starts = np.cumsum(opens) - 1, np.flatnonzero(opens)
-    length = np.bincount(run)
-    spare = (length % 2 == 1) & ~leads[starts]
-    place = np.arange(len(run)) - starts[run]
-    first = np.flatnonzero((place % 2 == spare[run]) & (place + 1 < length[run]))
-    return table.index.to_numpy()[order][np.column_stack([first, first + 1])]
+    swapped, opens = schedule[["swapped", "opens"]].to_numpy()[order].T
+    begins_run = np.append(True, (np.diff(group[order]) != 0) | (swapped[1:] == swapped[:-1]))
+    run = np.cumsum(begins_run) - 1
+    run_start = np.flatnonzero(begins_run)
+    run_length = np.bincount(run)
+    first_is_spare = (run_length % 2 == 1) & ~opens[run_start]
+    place = np.arange(len(run)) - run_start[run]
+    first = np.flatnonzero((place % 2 == first_is_spare[run]) & (place + 1 < run_length[run]))
+    return schedule.index.to_numpy()[order][np.column_stack([first, first + 1])]
 
 # %% ../../../nbs/api/data/players/opening_pairs.ipynb #f9db8e13
-def _passes(table: pd.DataFrame, labels: Column) -> list[tuple[pd.Series, list[str]]]:
-    """Which meetings each pass looks at, and what they must agree in."""
-    by_round = pd.Series(labels.matches("^round ")[table.index], table.index)
-    starts = labels.recode(_start)
-    moves = pd.Series(starts.matches(".")[table.index], table.index)
-    table["start"] = starts.codes[table.index]
-    table["stretch"] = np.cumsum(np.diff(table["start"], prepend=-1) != 0)
-    table["leads"] = table["swapped"] == table.groupby("encounter")["swapped"].transform("first")
-    order = ["encounter", "day", "round", "number", "time"]
-    placed = table["placed"] = table.groupby(order)["turn"].transform("size") <= 2
+def _passes(schedule: pd.DataFrame, labels: Column) -> list[tuple[pd.Series, list[str]]]:
+    """For each pass, which games it looks at, and the columns in which a pair must agree."""
+    only_round = pd.Series(labels.matches("^round ")[schedule.index], schedule.index)
+    has_moves, placed = schedule["has_moves"], schedule["placed"]
     return [
-        (~by_round, ["opening", "round", "day"]),
-        (~by_round, ["opening"]),
-        (moves & placed, ["start", "round"]),
-        (moves & placed, ["stretch"]),
-        (by_round & placed, ["round"]),
-        (by_round & placed & (table["number"] > 0), []),
+        (~only_round, ["opening", "round", "day"]),
+        (~only_round, ["opening"]),
+        (has_moves & placed, ["first_moves", "round"]),
+        (has_moves & placed, ["stretch"]),
+        (only_round & placed, ["round"]),
+        (only_round & placed & (schedule["number"] > 0), []),
     ]
 
 # %% ../../../nbs/api/data/players/opening_pairs.ipynb #0c22860b
-_NEARLY_ALL = 0.9
+_LEAST_PAIRED_SHARE = 0.9  # of the games without a place; a round figure for "nearly all"
 
 
-def _by_longest_start(left: pd.DataFrame, labels: Column, paired: int) -> Ints:
-    """Couples among the games `left`. So many others of their kind are `paired`."""
-    found, total = [np.empty((0, 2), np.int64)], len(left) + paired
-    for plies in range(FIRST_PLIES - 1, _SHORTEST_BOOK - 1, -1) if len(left) else ():
-        starts = labels.take(left.index.to_numpy()).recode(partial(_start, plies=plies))
-        left = left.assign(start=starts.codes)
-        sharing = left.groupby(["encounter", "start"])["turn"].transform("size")
-        if len(couples := left[sharing == 2]):
-            found.append(_neighbours(couples, ["start"]))
-            left = left.drop(found[-1].ravel())
-    return np.concatenate(found if len(left) <= (1 - _NEARLY_ALL) * total else found[:1])
+def _pair_by_common_moves(unpaired: pd.DataFrame, labels: Column, total: int) -> Ints:
+    """Pair the games that agree longest. `total` counts those without a place, paired or not."""
+    no_pairs = np.empty((0, 2), np.int64)
+    if unpaired.empty:
+        return no_pairs
+    found = [no_pairs]
+    for plies in reversed(range(_SHORTEST_BOOK, FIRST_PLIES)):
+        moves = labels.take(unpaired.index.to_numpy()).recode(partial(_first_moves, plies=plies))
+        unpaired = unpaired.assign(first_moves=moves.codes)
+        sharing = unpaired.groupby(["encounter", "first_moves"])["turn"].transform("size")
+        if (sharing == 2).any():
+            found.append(_pair_neighbours(unpaired[sharing == 2], ["first_moves"]))
+            unpaired = unpaired.drop(found[-1].ravel())
+    nearly_all = len(unpaired) <= (1 - _LEAST_PAIRED_SHARE) * total
+    return np.concatenate(found) if nearly_all else no_pairs
 
 # %% ../../../nbs/api/data/players/opening_pairs.ipynb #7ffe3dc7
 def find_pairs(games: pd.DataFrame) -> Ints:
-    """For each row of a games table, the number of its pair, from 0, or -1."""
-    number = np.full(len(games), -1, np.int64)
+    """For each row of a table of `games`, the number of its opening pair, from 0, or else -1."""
+    pair = np.full(len(games), -1, np.int64)
     if "opening" not in games or games.empty:
-        return number
-    labels = _column(games["opening"])
-    if (table := _meetings(games, labels)).empty:
-        return number
+        return pair
+    labels = _sorted_column(games["opening"])
+    schedule = _schedule(games, labels)
+    if schedule.empty:
+        return pair
+    _add_pairing_columns(schedule, labels)
 
-    def add(rows: Ints) -> None:
-        number[rows] = number.max() + 1 + np.arange(len(rows))[:, None]
+    def add_pairs(rows: Ints) -> None:
+        pair[rows] = pair.max() + 1 + np.arange(len(rows))[:, None]
 
-    for chosen, keys in _passes(table, labels):
-        if len(left := table[chosen & (number[table.index] < 0)]):
-            add(_neighbours(left, keys))
-    adrift = table[labels.matches("^moves ")[table.index] & ~table["placed"]]
-    single = number[adrift.index] < 0
-    add(_by_longest_start(adrift[single], labels, int((~single).sum())))
-    return number
+    for eligible, keys in _passes(schedule, labels):
+        unpaired = schedule[eligible & (pair[schedule.index] < 0)]
+        if len(unpaired):
+            add_pairs(_pair_neighbours(unpaired, keys))
+    unplaced = schedule[schedule["has_moves"] & ~schedule["placed"]]
+    add_pairs(_pair_by_common_moves(unplaced[pair[unplaced.index] < 0], labels, len(unplaced)))
+    return pair
 
 # %% ../../../nbs/api/data/players/opening_pairs.ipynb #5b1924d6
 def pentanomial(pair: Ints, points: np.ndarray) -> Ints:
-    """How many pairs gave 0, ½, 1, 1½ and 2 points, from each game's pair and points."""
-    halves = np.bincount(pair[pair >= 0], 2 * points[pair >= 0])
-    return np.bincount(halves[np.unique(pair[pair >= 0])].astype(np.int64), minlength=5)
+    """Count the pairs that gave an engine 0, ½, 1, 1½ and 2 points.
+
+    Args:
+        pair: Each game's pair, from `find_pairs`. Games without one are left out.
+        points: The engine's score in each game.
+    """
+    paired = pair >= 0
+    half_points = np.bincount(pair[paired], 2 * points[paired])[np.unique(pair[paired])]
+    return np.bincount(half_points.astype(np.int64), minlength=5)

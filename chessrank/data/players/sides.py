@@ -21,12 +21,37 @@ from ..values.records import Column, constant, encode, stack
 from ...runtime.arrays import Floats, Ints
 
 # %% ../../../nbs/api/data/players/sides.ipynb #40265975
-_AT_ONCE = 1 << 16  # games, so that the steps between take no memory to speak of
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # 2**64 / φ, the multiplier of Fibonacci hashing
+_MISSING = -1e9  # stands for NaN in a hash; no day or round has this number
+
+
+def _hashed(*columns: np.ndarray) -> Ints:
+    """A non-negative hash of each row's whole numbers."""
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        hashes += np.nan_to_num(column, nan=_MISSING).astype(np.int64).view(np.uint64)
+        hashes *= _GOLDEN_RATIO
+    return (hashes >> np.uint64(1)).view(np.int64)
 
 # %% ../../../nbs/api/data/players/sides.ipynb #e5aadd96
+_GAMES_AT_ONCE = 1 << 16  # hashed together; few enough for the temporary arrays to stay small
+
+
 @dataclass(frozen=True, eq=False)
 class Sides:
-    """Some games. Fields down to `ratings` hold the White sides and then the Black ones."""
+    """The sides of some games: all the White ones, and then all the Black ones.
+
+    Attributes:
+        names: Each side's name, as written.
+        fide_ids: Each side's FIDE id, or "".
+        other_ids: Each side's id of any other kind, or "".
+        ratings: Each side's official rating, or NaN.
+        event: Each game's event.
+        file: The number of each game's file.
+        day: Each game's time in days. It is NaN if unknown, but 0 if no game has a date.
+        precision: How exactly each game's date is known, as a position in `PRECISIONS`.
+        round: Each game's round, or NaN.
+    """
 
     names: Column
     fide_ids: Column
@@ -34,18 +59,22 @@ class Sides:
     ratings: Floats
     event: Column
     file: Ints
-    day: Floats  # NaN if unknown, unless that is so for all
+    day: Floats
     precision: Ints
     round: Floats
 
-    def _sessions(self, rows: slice) -> Ints:
-        event = self.event.codes[rows]
-        placed = (self.precision[rows] == DAY) & self._named_events[event]
-        return _hashed(event, np.where(placed, -1, self.file[rows]), np.floor(self.day[rows]))
+    @property
+    def game_count(self) -> int:
+        """The number of games, which is half the number of sides."""
+        return len(self.day)
 
-    @cached_property
-    def _named_events(self) -> np.ndarray:
-        return np.asarray(pc.not_equal(self.event.values, ""))
+    def game_of(self, positions: Ints) -> Ints:
+        """The game of the side at each of some `positions`."""
+        return positions % self.game_count
+
+    def opposite(self, positions: Ints) -> Ints:
+        """The position of the opponent of the side at each of some `positions`."""
+        return (positions + self.game_count) % len(self.names)
 
     @cached_property
     def session(self) -> Ints:
@@ -55,98 +84,111 @@ class Sides:
     @cached_property
     def sitting(self) -> Ints:
         """A number for each game's session and round, or -1 if it has no round."""
-        sitting = np.empty(len(self.day), np.int64)
-        for rows in (slice(at, at + _AT_ONCE) for at in range(0, len(sitting), _AT_ONCE)):
-            rounds = self.round[rows]
-            sitting[rows] = np.where(rounds > 0, _hashed(self._sessions(rows), rounds), -1)
+        sitting = np.empty(self.game_count, np.int64)
+        for start in range(0, self.game_count, _GAMES_AT_ONCE):
+            games = slice(start, start + _GAMES_AT_ONCE)
+            rounds = self.round[games]
+            sitting[games] = np.where(rounds > 0, _hashed(self._sessions(games), rounds), -1)
         return sitting
 
     @cached_property
-    def peaks(self) -> Floats:
-        """Each name's highest rating, or 0, in rising order."""
+    def peak_ratings(self) -> Floats:
+        """Each name's highest official rating, or 0, in rising order."""
         highest = np.zeros(len(self.names.values), self.ratings.dtype)
         np.fmax.at(highest, self.names.codes, self.ratings)
         return np.sort(highest).astype(float)
 
-# %% ../../../nbs/api/data/players/sides.ipynb #e0c753b4
-def _hashed(*columns: np.ndarray) -> Ints:
-    """A positive hash of each row's whole numbers."""
-    number = np.zeros(len(columns[0]), np.uint64)
-    for column in columns:
-        number += np.nan_to_num(column, nan=-1e9).astype(np.int64).view(np.uint64)
-        number *= np.uint64(0x9E3779B97F4A7C15)
-    return (number >> np.uint64(1)).view(np.int64)
+    def _sessions(self, games: slice) -> Ints:
+        """The sessions of some games. The file counts only without a named event or a day."""
+        event = self.event.codes[games]
+        event_and_day_known = (self.precision[games] == DAY) & self._event_has_name[event]
+        file = np.where(event_and_day_known, -1, self.file[games])
+        return _hashed(event, file, np.floor(self.day[games]))
 
+    @cached_property
+    def _event_has_name(self) -> np.ndarray:
+        return np.asarray(pc.not_equal(self.event.values, ""))
 
+# %% ../../../nbs/api/data/players/sides.ipynb #d87d02ed
 def _known_days(day: Floats, precision: Ints) -> Floats:
+    """The days as `Sides.day` holds them: NaN for an undated game, unless all are undated."""
     undated = precision == NONE
     if not undated.any():
         return day
     return np.zeros(len(day)) if undated.all() else np.where(undated, np.nan, day)
 
-# %% ../../../nbs/api/data/players/sides.ipynb #d87d02ed
-def _both(columns: dict[str, Column], suffix: str, games: int) -> Column:
+
+def _both_sides(columns: dict[str, Column], suffix: str, games: int) -> Column:
+    """White's column with this suffix, followed by Black's. A missing column is blank."""
     sides = [columns.get(side + suffix, constant("", games)) for side in ("white", "black")]
     blank = all(side.values[:2].to_pylist() == [""] for side in sides)
     return constant("", 2 * games) if blank else stack(sides)
 
 
 def sides_of_rows(rows: Rows) -> Sides:
-    """The sides of games that are being read."""
-    numbers, games = rows.numbers, len(rows.text["white"])
+    """The sides of the `rows` that are being read."""
+    numbers = rows.numbers
+    games = len(rows.text["white"])
     day = numbers["time"] / ONE_DAY if rows.dated else numbers["time"] * DAYS_PER_MONTH
     return Sides(
-        _both(rows.text, "", games),
-        _both(rows.text, "_fide_id", games),
-        _both(rows.text, "_id", games),
-        concatenated([numbers["white_elo"], numbers["black_elo"]]),
-        rows.text["event"],
-        numbers["file"],
-        _known_days(day, numbers["precision"]),
-        numbers["precision"],
-        numbers["round"],
+        names=_both_sides(rows.text, "", games),
+        fide_ids=_both_sides(rows.text, "_fide_id", games),
+        other_ids=_both_sides(rows.text, "_id", games),
+        ratings=concatenated([numbers["white_elo"], numbers["black_elo"]]),
+        event=rows.text["event"],
+        file=numbers["file"],
+        day=_known_days(day, numbers["precision"]),
+        precision=numbers["precision"],
+        round=numbers["round"],
     )
 
 # %% ../../../nbs/api/data/players/sides.ipynb #cb12d8e2
-def _in_order(column: pd.Series) -> Column:
-    """A column of a table, packed or plain, with its texts in order of first appearance."""
+_TABLE_FILE = -2  # unlike any file's number, and unlike the -1 of sessions that need no file
+
+
+def _encoded(column: pd.Series) -> Column:
+    """A table's column, categorical or plain, with its texts in order of first appearance."""
     codes, texts = pd.factorize(column, use_na_sentinel=False)
     return encode(pa.array(pd.Series(texts).astype("str"))).take(codes)
 
 
 def sides_of_games(games: pd.DataFrame) -> Sides:
-    """The sides of a games table."""
+    """The sides of a table of `games`."""
     wanted = games.filter(regex="^((white|black)(_fide_id|_id)?|event)$")
-    text = {str(name): _in_order(column) for name, column in wanted.items()}
+    text = {str(name): _encoded(column) for name, column in wanted.items()}
     missing = pd.Series(np.nan, games.index)
     precision = pd.Index(PRECISIONS).get_indexer(games.get("date_precision", missing)).clip(DAY)
     return Sides(
-        _both(text, "", len(games)),
-        _both(text, "_fide_id", len(games)),
-        _both(text, "_id", len(games)),
-        official_ratings(games).ravel(),
-        text.get("event", constant("", len(games))),
-        np.full(len(games), -2),
-        _known_days(days(games.get("time", missing)), precision),
-        precision,
-        games.get("round", missing).to_numpy(float),
+        names=_both_sides(text, "", len(games)),
+        fide_ids=_both_sides(text, "_fide_id", len(games)),
+        other_ids=_both_sides(text, "_id", len(games)),
+        ratings=official_ratings(games).ravel(),
+        event=text.get("event", constant("", len(games))),
+        file=np.full(len(games), _TABLE_FILE),
+        day=_known_days(days(games.get("time", missing)), precision),
+        precision=precision,
+        round=games.get("round", missing).to_numpy(float),
     )
 
 # %% ../../../nbs/api/data/players/sides.ipynb #1f9ffd18
 def sides_together(first: Sides, second: Sides) -> Sides:
-    """The games of `first`, and then those of `second`."""
-    places = np.arange(len(first.names) + len(second.names))
-    order = np.hstack(
-        [part.reshape(2, -1) for part in np.split(places, [len(first.names)])]
-    ).ravel()
+    """Concatenate two sets of games.
+
+    Args:
+        first: The sides of the games that come first.
+        second: The sides of the games that follow them.
+    """
+    positions = np.arange(len(first.names) + len(second.names))
+    by_colour = [part.reshape(2, -1) for part in np.split(positions, [len(first.names)])]
+    whites_first = np.hstack(by_colour).ravel()
     return Sides(
-        stack([first.names, second.names]).take(order),
-        stack([first.fide_ids, second.fide_ids]).take(order),
-        stack([first.other_ids, second.other_ids]).take(order),
-        np.concatenate([first.ratings, second.ratings])[order],
-        stack([first.event, second.event]),
-        np.concatenate([first.file, second.file]),
-        np.concatenate([first.day, second.day]),
-        np.concatenate([first.precision, second.precision]),
-        np.concatenate([first.round, second.round]),
+        names=stack([first.names, second.names]).take(whites_first),
+        fide_ids=stack([first.fide_ids, second.fide_ids]).take(whites_first),
+        other_ids=stack([first.other_ids, second.other_ids]).take(whites_first),
+        ratings=np.concatenate([first.ratings, second.ratings])[whites_first],
+        event=stack([first.event, second.event]),
+        file=np.concatenate([first.file, second.file]),
+        day=np.concatenate([first.day, second.day]),
+        precision=np.concatenate([first.precision, second.precision]),
+        round=np.concatenate([first.round, second.round]),
     )

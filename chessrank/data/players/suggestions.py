@@ -13,61 +13,81 @@ import numpy as np
 import pandas as pd
 
 from .evidence import clash, compare_ratings
-from .ids import believed_other_ids
-from .shortened import RIVAL_SHARE, shortenings
+from .ids import valid_other_ids
+from .shortened import SHARE_TO_RULE_OUT, shortenings
 from .sides import Sides, sides_of_games
 from ..provenance import provenance_of
 from ...runtime.arrays import Floats, Ints, Mask
 
 # %% ../../../nbs/api/data/players/suggestions.ipynb #4a24a22c
-_DOUBLING_POINTS, _UNLIKELY_DOUBLINGS = 100, 3
+def _have_different_ids(sides: Sides, short: Ints, full: Ints) -> Mask:
+    """Which candidate pairs have two ids of one kind."""
+    different = np.zeros(len(short), bool)
+    for ids in (sides.fide_ids, valid_other_ids(sides)):
+        id_of = np.full(len(sides.names.values), -1)
+        has_id = ids.matches(".")
+        id_of[sides.names.codes[has_id]] = ids.codes[has_id]
+        both_have_one = np.minimum(id_of[short], id_of[full]) >= 0
+        different |= both_have_one & (id_of[short] != id_of[full])
+    return different
 
 
-def _importance(sides: Sides, short: Ints, full: Ints) -> Floats:
-    """On a scale of doublings."""
-    who = sides.names.codes
-    games, rating = np.bincount(who), pd.Series(sides.ratings).groupby(who).median()
-    strength = np.fmin(rating.to_numpy()[short], rating.to_numpy()[full])
-    strength = np.nan_to_num(strength - rating.median())
-    moved = np.minimum(games[short], games[full]) / np.bincount(short)[short]
-    return np.log2(moved) + strength / _DOUBLING_POINTS
-
-
-def _two_ids(sides: Sides, short: Ints, full: Ints) -> Mask:
-    differing = np.zeros(len(short), bool)
-    for ids in (sides.fide_ids, believed_other_ids(sides)):
-        held = np.full(len(sides.names.values), -1)
-        has = ids.matches(".")
-        held[sides.names.codes[has]] = ids.codes[has]
-        differing |= (held[short] != held[full]) & (np.minimum(held[short], held[full]) >= 0)
-    return differing
+def _worth_offering(sides: Sides, short: Ints, full: Ints) -> tuple[Mask, Mask]:
+    """Which candidate pairs to offer, and which are unlikely."""
+    player_of = sides.names.codes.astype(np.int64)
+    ratings = compare_ratings(sides, player_of, short, full)
+    unlikely = ratings.consistent_share < SHARE_TO_RULE_OUT
+    ruled_out = unlikely & ratings.contemporary
+    ruled_out |= clash(sides, player_of, short, full)
+    ruled_out |= _have_different_ids(sides, short, full)
+    has_a_better = unlikely & np.isin(short, short[~ruled_out & ~unlikely])
+    return ~ruled_out & ~has_a_better, unlikely
 
 # %% ../../../nbs/api/data/players/suggestions.ipynb #ecf1c09f
-def suggest_merges(games: pd.DataFrame, among: Iterable[str] | None = None) -> dict[str, list[str]]:
-    """For each name, the fuller names that it may stand for, the most important first.
+_POINTS_A_DOUBLING = 100  # of official rating; a round figure
+_HALVINGS_IF_UNLIKELY = 3  # a round figure
 
-    With `among`, only suggestions that touch one of those players are made.
+
+def _log_importance(sides: Sides, short: Ints, full: Ints) -> Floats:
+    """The base-2 logarithm of each merge's importance, however likely it is."""
+    games = np.bincount(sides.names.codes)
+    rating = pd.Series(sides.ratings).groupby(sides.names.codes).median()
+    lower_rating = np.fmin(rating.to_numpy()[short], rating.to_numpy()[full])
+    above_median = np.nan_to_num(lower_rating - rating.median())
+    candidates = np.bincount(short)[short]
+    games_moved = np.minimum(games[short], games[full])
+    return np.log2(games_moved / candidates) + above_median / _POINTS_A_DOUBLING
+
+
+def suggest_merges(games: pd.DataFrame, among: Iterable[str] | None = None) -> dict[str, list[str]]:
+    """Suggest names that may be one player, the most important first.
+
+    Args:
+        games: A games table.
+        among: If given, only suggestions that involve one of these players are made.
+
+    Returns:
+        For each short name, the fuller names that it may stand for.
     """
     sides = sides_of_games(games)
-    names, who = sides.names.texts, sides.names.codes.astype(np.int64)
+    names = sides.names.texts
     short, full = shortenings(names)
     if among is not None:
         wanted = pd.Series(names).isin(list(among)).to_numpy()
-        short, full = np.array([short, full])[:, wanted[short] | wanted[full]]
+        involved = wanted[short] | wanted[full]
+        short, full = short[involved], full[involved]
     if not len(short):
         return {}
-    ratings = compare_ratings(sides, who, short, full)
-    unlike = ratings.share < RIVAL_SHARE
-    possible = ~(
-        (unlike & ratings.overlap) | clash(sides, who, short, full) | _two_ids(sides, short, full)
+    offered, unlikely = _worth_offering(sides, short, full)
+    short, full = short[offered], full[offered]
+    importance = _log_importance(sides, short, full) - _HALVINGS_IF_UNLIKELY * unlikely[offered]
+    ranked = sorted(
+        (-its_importance, names[one], names[other])
+        for its_importance, one, other in zip(importance, short, full, strict=True)
     )
-    possible &= ~(unlike & np.isin(short, short[possible & ~unlike]))
-    short, full, unlike = short[possible], full[possible], unlike[possible]
-    apart, suggestions = {frozenset(pair) for pair in provenance_of(games).apart}, defaultdict(list)
-    found = zip(
-        _UNLIKELY_DOUBLINGS * unlike - _importance(sides, short, full), short, full, strict=True
-    )
-    for _, name, fuller in sorted((rank, names[a], names[b]) for rank, a, b in found):
-        if {name, fuller} not in apart:
-            suggestions[name].append(fuller)
+    apart = {frozenset(pair) for pair in provenance_of(games).apart}
+    suggestions = defaultdict(list)
+    for _, short_name, full_name in ranked:
+        if {short_name, full_name} not in apart:
+            suggestions[short_name].append(full_name)
     return dict(suggestions)

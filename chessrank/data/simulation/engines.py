@@ -17,38 +17,48 @@ from ..provenance import with_provenance
 from ...runtime.arrays import Floats
 
 # %% ../../../nbs/api/data/simulation/engines.ipynb #8f0fbc38
-_PER_LOGIT = 400 / np.log(10)
+_POINTS_PER_LOGIT = 400 / np.log(10)
+_QUADRATURE_NODES = 41  # for the mean over the openings' biases; ample for so smooth a curve
 
 
 @dataclass(frozen=True)
 class Book:
-    """An opening book, and how drawish the games from it are. All are in BayesElo's points."""
+    """An opening book, and how drawish the games from it are. All are in BayesElo's points.
 
-    bias: float = 450.0  # White's mean advantage
-    spread: float = 250.0  # its deviation among the openings
+    Attributes:
+        bias: White's mean advantage.
+        spread: Its standard deviation among the openings.
+        draw_elo: The lead at which White wins half of the games.
+    """
+
+    bias: float = 450.0
+    spread: float = 250.0
     draw_elo: float = 450.0
 
     def chances(self, lead: Floats) -> tuple[Floats, Floats]:
-        """White's chances to win and to lose."""
-        win, loss = (
-            scipy.special.expit((side - self.draw_elo) / _PER_LOGIT) for side in (lead, -lead)
-        )
+        """White's chances to win and to lose, for White's `lead` with the bias included."""
+        win = scipy.special.expit((lead - self.draw_elo) / _POINTS_PER_LOGIT)
+        loss = scipy.special.expit((-lead - self.draw_elo) / _POINTS_PER_LOGIT)
         return win, loss
 
-    def elo(self, gap: Floats | float) -> Floats:
-        """The Elo gap that the score of a long match shows, for a gap in strength."""
-        nodes, weights = np.polynomial.hermite_e.hermegauss(41)
-        bias, gap = self.bias + self.spread * nodes, np.asarray(gap)[..., None]
-        (win, loss), (lost, won) = self.chances(bias + gap), self.chances(bias - gap)
-        score = 0.5 + (win + won - loss - lost) @ weights / weights.sum() / 4
-        return _PER_LOGIT * np.log(score / (1 - score))
+    def elo(self, difference: Floats | float) -> Floats:
+        """The Elo difference that a long match shows, for a `difference` in strength."""
+        nodes, weights = np.polynomial.hermite_e.hermegauss(_QUADRATURE_NODES)
+        bias = self.bias + self.spread * nodes
+        difference = np.asarray(difference)[..., None]
+        win_as_white, loss_as_white = self.chances(bias + difference)
+        loss_as_black, win_as_black = self.chances(bias - difference)
+        net_wins = win_as_white + win_as_black - loss_as_white - loss_as_black  # in two games
+        score = 0.5 + net_wins @ weights / weights.sum() / 4
+        return _POINTS_PER_LOGIT * np.log(score / (1 - score))
 
 
-UNBALANCED, BALANCED = Book(), Book(bias=35.0, spread=0.0, draw_elo=250.0)
+UNBALANCED = Book()
+BALANCED = Book(bias=35.0, spread=0.0, draw_elo=250.0)  # round figures for an ordinary book
 
 # %% ../../../nbs/api/data/simulation/engines.ipynb #1a4b2688
 def gauntlet(names: Sequence[str]) -> list[tuple[str, str]]:
-    """The encounters of the first engine with each other one."""
+    """The encounters of the first of some `names` with each other one."""
     return [(names[0], other) for other in names[1:]]
 
 
@@ -60,20 +70,35 @@ def simulate_pairs(
     shared: bool = False,
     seed: int | np.random.Generator = 0,
 ) -> pd.DataFrame:
-    """A games table in which every encounter plays one pair in each round."""
-    rng, sides = np.random.default_rng(seed), np.array(encounters)
-    gaps = np.array([strengths[one] - strengths[other] for one, other in encounters])
-    number, encounter, swapped = np.indices((rounds, len(sides), 2)).reshape(3, -1)
-    line = number if shared else number * len(sides) + encounter
-    bias = rng.normal(book.bias, book.spread, line.max() + 1)[line]
-    win, loss = book.chances(bias + gaps[encounter] * (1 - 2 * swapped))
-    luck = rng.random(len(line))
+    """Simulate a test in which every encounter plays one opening pair in each round.
+
+    Args:
+        strengths: Each engine's strength by name, in BayesElo's points.
+        encounters: The pairs of engines that meet.
+        rounds: The number of rounds.
+        book: The book from which the openings are drawn.
+        shared: Whether all encounters of a round play one opening, as with cutechess's
+            `policy=round`. Otherwise each has its own.
+        seed: A seed, or a generator to draw from.
+
+    Returns:
+        A games table, with each game's `round` and `opening`.
+    """
+    rng = np.random.default_rng(seed)
+    engines = np.array(encounters)
+    differences = np.array([strengths[one] - strengths[other] for one, other in encounters])
+    round_number, encounter, swapped = np.indices((rounds, len(engines), 2)).reshape(3, -1)
+    opening = round_number if shared else round_number * len(engines) + encounter
+    bias = rng.normal(book.bias, book.spread, opening.max() + 1)[opening]
+    whites_lead = np.where(swapped, -differences[encounter], differences[encounter])
+    win, loss = book.chances(bias + whites_lead)
+    luck = rng.random(len(opening))
     games = {
         "time": 1,
-        "white": sides[encounter, swapped],
-        "black": sides[encounter, 1 - swapped],
+        "white": engines[encounter, swapped],
+        "black": engines[encounter, 1 - swapped],
         "score": 0.5 + 0.5 * (luck < win) - 0.5 * (luck > 1 - loss),
-        "round": number + 1.0,
-        "opening": "line " + pd.Series(line + 1).astype("str"),
+        "round": round_number + 1.0,
+        "opening": "line " + pd.Series(opening + 1).astype("str"),
     }
     return with_provenance(pd.DataFrame(games), label="a simulated test", simulated=True)
