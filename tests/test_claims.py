@@ -90,7 +90,7 @@ def test_weights_are_read_at_the_reports_settings_where_they_were_run():
         ({}, UNTESTED.verdict),
     ]:
         assert claims.closeness_leads(runs).verdict == verdict
-        assert claims.bias_is_a_fifth(runs).verdict == verdict
+        assert claims.bias_as_reported(runs).verdict == verdict
         assert claims.betweenness_reverses(runs, shifts).verdict == verdict
 
 

@@ -16,25 +16,51 @@ from ..evaluation.model import CHANCES
 from ..runtime.arrays import Floats
 
 # %% ../../nbs/api/analysis/added_value.ipynb #72b7448a
+_LEAST_SCALE = 1e-12  # spares a division by zero for an input that is always zero
+
+
+def _fit_weights(
+    log_odds: Floats, evidence: Floats, score: Floats, prior_deviation: float
+) -> Floats:
+    """A ridge logistic regression of `score` on `evidence`, with `log_odds` as its offset."""
+
+    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+        adjusted = log_odds + evidence @ weights
+        log_loss = np.sum(np.logaddexp(0, adjusted) - score * adjusted)
+        penalty = weights @ weights / (2 * prior_deviation**2)
+        gradient = (expit(adjusted) - score) @ evidence + weights / prior_deviation**2
+        return log_loss + penalty, gradient
+
+    return minimize(loss_and_gradient, np.zeros(evidence.shape[1]), jac=True).x
+
+
 def with_evidence(
     earlier: pd.DataFrame,
     later: pd.DataFrame,
     inputs: tuple[Floats, Floats],
     prior_deviation: float = 0.1,
 ) -> pd.DataFrame:
-    """The `later` scored games, adjusted by `inputs`: for each window, a row a game."""
-    before, after = (np.reshape(values, (len(values), -1)) for values in inputs)
-    spread = np.sqrt(np.mean(before**2, axis=0)) + 1e-12
-    odds, score = logit(earlier["expected_score"].to_numpy()), earlier["score"].to_numpy()
+    """Adjust a model's forecasts by some further evidence.
 
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        adjusted = odds + before / spread @ weights
-        value = np.sum(np.logaddexp(0, adjusted) - score * adjusted)
-        gradient = (expit(adjusted) - score) @ before / spread + weights / prior_deviation**2
-        return value + weights @ weights / (2 * prior_deviation**2), gradient
+    Args:
+        earlier: Games with their scores and forecasts, on which the evidence's weights are learned.
+        later: The games whose forecasts are adjusted.
+        inputs: The evidence for the earlier games and for the later ones, each with a row a game.
+        prior_deviation: The standard deviation of each weight's prior, in log odds for an input of
+            typical size. The default is a round figure.
 
-    weights = minimize(loss, np.zeros(len(spread)), jac=True).x
-    expected = expit(logit(later["expected_score"].to_numpy()) + after / spread @ weights)
+    Returns:
+        The `later` games with new forecasts, which keep the model's own tendency to draws.
+    """
+    earlier_evidence, later_evidence = (np.reshape(values, (len(values), -1)) for values in inputs)
+    scale = np.sqrt(np.mean(earlier_evidence**2, axis=0)) + _LEAST_SCALE
+    weights = _fit_weights(
+        log_odds=logit(earlier["expected_score"].to_numpy()),
+        evidence=earlier_evidence / scale,
+        score=earlier["score"].to_numpy(),
+        prior_deviation=prior_deviation,
+    )
+    expected = expit(logit(later["expected_score"].to_numpy()) + later_evidence / scale @ weights)
     drawishness = later["p_draw"] / np.sqrt(later["p_white"] * later["p_black"])
     chances = split_score(expected, drawishness.to_numpy())
     return later.assign(**dict(zip(CHANCES, chances.T, strict=True)), expected_score=expected)

@@ -25,11 +25,17 @@ from ..reporting.prose import games_label, say, table
 from ..runtime.counts import counted
 
 # %% ../../nbs/api/analysis/comparisons.ipynb #352ec713
-FEWEST_SCORED = 10
+FEWEST_SCORED = 10  # test games on which models are compared; a round figure
 
 
 class Exam(NamedTuple):
-    """Games to learn from, games to forecast, and a sentence on both."""
+    """The games on which a chapter compares models.
+
+    Attributes:
+        history: The games to learn from.
+        test: The later games to forecast.
+        description: Sentences of Markdown that say what both are.
+    """
 
     history: pd.DataFrame
     test: pd.DataFrame
@@ -49,94 +55,134 @@ class Exam(NamedTuple):
 
 # %% ../../nbs/api/analysis/comparisons.ipynb #3337d993
 def set_exam(games: pd.DataFrame, most: int = 100_000) -> Exam:
-    """Split the largest component, and keep at `most` so many games to learn from."""
+    """Split the largest component of some games into a history and a test window.
+
+    Args:
+        games: A games table.
+        most: The most games to learn from. The latest are kept.
+    """
     giant = giant_component(games)
     earlier, test = holdout(giant) if len(giant) > 1 else (giant, giant[:0])
     history = earlier.tail(most)
     text = (
         f"The data is the largest component of **{games_label(games)}**. Models learn from "
         f"{counted(len(history), 'game')} in {describe_span(history)}"
-        + (f", the latest of {len(earlier):,}" if len(earlier) > most else "")
     )
+    if len(earlier) > most:
+        text += f", the latest of {len(earlier):,}"
     if len(test) < FEWEST_SCORED:
-        return Exam(history, test, f"{text}. The pool is too small to score them on later games.")
-    scored = f"{len(test):,} games of {describe_span(test)}"
-    return Exam(history, test, f"{text}, and are scored on the {scored}.")
+        text += ". The pool is too small to score them on later games."
+    else:
+        text += f", and are scored on the {len(test):,} games of {describe_span(test)}."
+    return Exam(history, test, text)
 
 # %% ../../nbs/api/analysis/comparisons.ipynb #7387e06e
 def _decimals(value: float, sign: str = "") -> str:
-    digits = next((digits for digits in (4, 5) if round(value, digits)), None)
-    return f"{value:{sign}.{digits}f}" if digits else "0"
+    """A number with four decimals, or five if four would round it to zero, or else "0"."""
+    for digits in (4, 5):
+        if round(value, digits):
+            return f"{value:{sign}.{digits}f}"
+    return "0"
 
 
 def amount(difference: float) -> str:
-    """The size of a difference, for a sentence."""
+    """The size of a `difference`, without its sign, for a sentence."""
     return f"{abs(difference):.4f}" if round(difference, 4) else "less than 0.0001"
 
 
-def in_figures(gap: Interval) -> str:
-    """A difference and its interval, for a table."""
-    difference, low, high = (_decimals(value, "+") for value in gap)
-    return f"{difference} ({low} to {high})" if pd.notna(gap.low) else difference
+def in_figures(interval: Interval) -> str:
+    """A difference and the ends of its `interval`, if it has any, for a table."""
+    difference, low, high = (_decimals(value, "+") for value in interval)
+    return f"{difference} ({low} to {high})" if pd.notna(interval.low) else difference
 
 # %% ../../nbs/api/analysis/comparisons.ipynb #6b47ce95
-def in_words(gap: Interval) -> str:
-    """What a difference in loss shows, as in "Elo ... the constant forecast"."""
-    return "beats" if gap.high < 0 else "loses to" if gap.low > 0 else "cannot be told from"
+def in_words(interval: Interval) -> str:
+    """The verb for the `interval` of a difference in loss, as in "Elo ... the constant"."""
+    if interval.high < 0:
+        return "beats"
+    return "loses to" if interval.low > 0 else "cannot be told from"
 
 
-def by_how_much(gap: Interval) -> str:
-    """A difference with its direction in words, as in "Its deviance is ..."."""
-    if not gap.difference:
+def by_how_much(interval: Interval) -> str:
+    """A difference and its `interval` in words, as in "Its deviance is ..."."""
+    if not interval.difference:
         return "the same"
-    way, sign = ("lower", -1) if gap.difference < 0 else ("higher", 1)
-    low, high = sorted([sign * gap.low, sign * gap.high])
-    doubt = "" if low > 0 else ", which could be chance"
-    ends = f" (95% interval {_decimals(low)} to {_decimals(high)})" if pd.notna(low) else ""
-    return f"{way} by {amount(gap.difference)}{doubt}{ends}"
+    if interval.difference < 0:
+        text = f"lower by {amount(interval.difference)}"
+        low, high = -interval.high, -interval.low
+    else:
+        text = f"higher by {amount(interval.difference)}"
+        low, high = interval.low, interval.high
+    if not low > 0:  # also without an interval
+        text += ", which could be chance"
+    if pd.notna(low):
+        text += f" (95% interval {_decimals(low)} to {_decimals(high)})"
+    return text
 
 # %% ../../nbs/api/analysis/comparisons.ipynb #bc6785f2
 SCORE_FORMATS = {"Accuracy": ".1%"}
 
 
 def called_drawn(scored: pd.DataFrame) -> float:
-    """The share of games that the report's rule of thirds calls a draw."""
+    """The share of some `scored` games that the report's rule of thirds calls a draw."""
     return float(scored["expected_score"].between(1 / 3, 2 / 3).mean())
 
 
 def score_table(forecasts: Mapping[str, pd.DataFrame], reference: str = "Elo") -> pd.DataFrame:
-    """A row for each model's scored games, with its PM-RMSE less that of the `reference`."""
-    rows = {
-        name: {
+    """Tabulate each model's PM-RMSE, its difference from a reference, deviance and accuracy.
+
+    Args:
+        forecasts: By model, the same games with that model's forecasts.
+        reference: The model whose PM-RMSE is subtracted from the others'.
+    """
+    rows = {}
+    for name, scored in forecasts.items():
+        difference = None
+        if name != reference:
+            difference = in_figures(paired_interval(scored, forecasts[reference]))
+        rows[name] = {
             "PM-RMSE": measure(scored, "pm_rmse"),
-            f"Less {reference} (95% interval)": None
-            if name == reference
-            else in_figures(paired_interval(scored, forecasts[reference])),
+            f"Less {reference} (95% interval)": difference,
             "Deviance": measure(scored, "deviance"),
             "Accuracy": measure(scored, "accuracy"),
         }
-        for name, scored in forecasts.items()
-    }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Model")
 
 
-def show_scores(exam: Exam, forecasts: Mapping[str, pd.DataFrame]) -> None:
-    """Show the `score_table`, or say that the pool is too small for one."""
-    if exam.scorable:
+def show_scores(split: Exam, forecasts: Mapping[str, pd.DataFrame]) -> None:
+    """Show the `score_table`, or say that the pool is too small for one.
+
+    Args:
+        split: The games that the models learned from and forecast.
+        forecasts: By model, its forecasts of the test games. One of the models must be "Elo".
+    """
+    if split.scorable:
         table(score_table(forecasts), SCORE_FORMATS, digits=4)
     else:
         say(f"The pool is too small for this section, which needs {FEWEST_SCORED} test games.")
 
 # %% ../../nbs/api/analysis/comparisons.ipynb #a651218e
 def gap_in(row: pd.Series, metric: str = "deviance") -> Interval:
-    """The difference in a metric, from a row of `compare`'s table."""
+    """Read a model's difference from the reference, with its interval.
+
+    Args:
+        row: The model's row of `compare`'s table.
+        metric: The metric whose difference is read.
+    """
     return Interval(*(float(row[f"{metric}_{part}"]) for part in ("diff", "low", "high")))
 
 
 def plot_gaps(
     axes: Axes, rows: pd.DataFrame, metric: str = "deviance", colour: str | list[str] = PALETTE[0]
 ) -> None:
-    """Draw each row's difference and interval against a line at zero, the first row on top."""
+    """Draw each model's difference and interval against a line at zero.
+
+    Args:
+        axes: Where to draw.
+        rows: Rows of `compare`'s table, indexed by their labels. The first is drawn on top.
+        metric: The metric whose differences are drawn.
+        colour: One colour, or one for each row.
+    """
     places = range(len(rows))
     axes.axvline(0, color=GREY, linewidth=1)
     axes.hlines(places, rows[f"{metric}_low"], rows[f"{metric}_high"], colour)

@@ -13,39 +13,65 @@ import pandas as pd
 from ..data.simulation.clubs import Club
 
 # %% ../../nbs/api/analysis/fairness.ipynb #c54c0b71
-NOTICED = 5.0  # points against the night's result, beyond which a member would ask why
-
-
 def weekly_changes(
     rate: Callable[[pd.DataFrame], pd.Series], games: pd.DataFrame, first: int = 5
 ) -> pd.DataFrame:
-    """Each member's `change` on each night past the `first`, and `score`: NaN if absent."""
-    nights, rows = games["time"].unique(), []
+    """Refit a season after each club night, and record how every rating moved.
+
+    Args:
+        rate: A function from a games table to ratings by name.
+        games: The season's games, in order. Each distinct time is one night.
+        first: The number of nights in the first list, whose own moves are not recorded.
+
+    Returns:
+        For each later night, a row for each listed member: the `change` in rating, and the night's
+        mean `score`, which is NaN for the absent.
+    """
+    nights = games["time"].unique()
     before = rate(games[games["time"] <= nights[first - 1]])
+    tables = []
     for night in nights[first:]:
-        after, played = rate(games[games["time"] <= night]), games[games["time"] == night]
-        scores = played.set_index("white")["score"], 1 - played.set_index("black")["score"]
+        after = rate(games[games["time"] <= night])
+        played = games[games["time"] == night]
+        scores = [played.set_index("white")["score"], 1 - played.set_index("black")["score"]]
         score = pd.concat(scores).groupby(level=0).mean()
-        rows.append(
-            pd.DataFrame({"change": after - before, "score": score}).dropna(subset="change")
-        )
+        table = pd.DataFrame({"change": after - before, "score": score})
+        tables.append(table.dropna(subset="change"))
         before = after
-    return pd.concat(rows)
+    return pd.concat(tables)
 
 # %% ../../nbs/api/analysis/fairness.ipynb #e34a5f21
-def steadiness(changes: pd.DataFrame) -> dict[str, float]:
-    """The share of decisive nights with a move `against` the result, and the worst such move.
+NOTICED = 5.0  # points against the night's result, beyond which a member would ask why; a judgement
 
-    `absent` is the 95th percentile of the moves of those who did not play.
+
+def steadiness(changes: pd.DataFrame) -> dict[str, float]:
+    """Summarise the `changes` that `weekly_changes` gives.
+
+    Returns:
+        `against`, the share of won or lost nights with a noticeable move against the result;
+        `worst_against`, the largest such move; and `absent`, the 95th percentile of the moves of
+        those who did not play.
     """
     decisive = changes[changes["score"].isin([0, 1])]
-    against = decisive["change"] * (1 - 2 * decisive["score"])
-    absent = changes.loc[changes["score"].isna(), "change"].abs().quantile(0.95)
-    return {"against": (against > NOTICED).mean(), "worst_against": against.max(), "absent": absent}
+    move_against = decisive["change"].where(decisive["score"] == 0, -decisive["change"])
+    move_while_absent = changes.loc[changes["score"].isna(), "change"].abs()
+    return {
+        "against": (move_against > NOTICED).mean(),
+        "worst_against": move_against.max(),
+        "absent": move_while_absent.quantile(0.95),
+    }
 
 
 def season_errors(ratings: pd.Series, club: Club) -> dict[str, float]:
-    """The juniors' mean `shortfall` and everybody's RMS `error`, on the adults' true scale."""
+    """Compare a season's last list with the truth, once the adults' mean error is taken off.
+
+    Args:
+        ratings: The last ratings, by name.
+        club: The simulated season.
+
+    Returns:
+        The juniors' mean `shortfall`, and everybody's root-mean-square `error`, in Elo points.
+    """
     error = ratings - club.strength.iloc[-1]
     error -= error.drop(club.juniors).mean()
     return {"shortfall": -error[club.juniors].mean(), "error": (error**2).mean() ** 0.5}

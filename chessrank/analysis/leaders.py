@@ -16,11 +16,20 @@ from ..reporting.prose import listing
 
 # %% ../../nbs/api/analysis/leaders.ipynb #5c1bee8c
 def ranking(runs: Runs, wide: bool = False) -> pd.DataFrame:
-    """`compare`'s table for the history view, by variant: the leader first, as the reference."""
+    """Rank a study's variants by their deviance in the history view.
+
+    Args:
+        runs: The study's runs.
+        wide: Whether to use the test games of every cut, and not only of the last.
+
+    Returns:
+        `compare`'s table, by variant. The leader comes first, and is the reference.
+    """
     forecasts = {name: run.scored(wide=wide) for name, run in runs.items()}
     if wide:
         cuts = {name: scored["fold"].nunique() for name, scored in forecasts.items()}
-        forecasts = {n: forecasts[n] for n in cuts if 1 < cuts[n] == max(cuts.values())}
+        needed = max([2, *cuts.values()])
+        forecasts = {name: scored for name, scored in forecasts.items() if cuts[name] == needed}
     if not forecasts:
         return pd.DataFrame()
     ranked = compare(forecasts).set_index("model")
@@ -29,34 +38,40 @@ def ranking(runs: Runs, wide: bool = False) -> pd.DataFrame:
     return ranked
 
 # %% ../../nbs/api/analysis/leaders.ipynb #11a2801b
-MOST_NAMED = 4
+MOST_NAMED = 4  # items in a sentence's list
 
 
-def _names(names: pd.Index) -> str:
-    shown = [f"`{name}`" for name in names]
-    if len(shown) > MOST_NAMED:
-        shown[MOST_NAMED - 1 :] = [f"{len(shown) - MOST_NAMED + 1} others"]
-    return listing(shown, "or")
+def _list_of_names(names: pd.Index) -> str:
+    """Variants' names in Markdown, as in "`a`, `b`, `c` or 5 others"."""
+    items = [f"`{name}`" for name in names]
+    if len(items) > MOST_NAMED:
+        named = items[: MOST_NAMED - 1]
+        items = [*named, f"{len(items) - len(named)} others"]
+    return listing(items, "or")
 
 
 def who_leads(ranked: pd.DataFrame) -> str:
-    """The leader of a `ranking`, and whether its lead is more than luck, in Markdown."""
-    first, others = ranked.iloc[0], ranked.iloc[1:]
+    """Say in Markdown who leads the table `ranked`, from `ranking`, and whether by luck."""
+    leader, others = ranked.iloc[0], ranked.iloc[1:]
     if others.empty:
-        return f"`{first.name}` has a deviance of {first['deviance']:.4f}, and no rival."
-    second, close = others.iloc[0], others.index[~(others["deviance_low"] > 0)]
+        return f"`{leader.name}` has a deviance of {leader['deviance']:.4f}, and no rival."
+    second = others.iloc[0]
     text = (
-        f"`{first.name}` has the lowest deviance, {first['deviance']:.4f}, which is "
+        f"`{leader.name}` has the lowest deviance, {leader['deviance']:.4f}, which is "
         f"{amount(gap_in(second).difference)} below that of `{second.name}`. "
     )
-    if len(close):
-        text += f"These games cannot tell it from {_names(close)}."
+    clearly_behind = others["deviance_low"] > 0
+    if not clearly_behind.all():
+        text += f"These games cannot tell it from {_list_of_names(others.index[~clearly_behind])}."
+    elif len(others) > 1:
+        text += "Each of its leads is more than chance."
     else:
-        text += f"{'Each of its leads' if len(others) > 1 else 'That'} is more than chance."
-    if (rival := ranked["pm_rmse"].idxmin()) != first.name:
+        text += "That is more than chance."
+    leader_by_pm_rmse = ranked["pm_rmse"].idxmin()
+    if leader_by_pm_rmse != leader.name:
         text += (
-            f" PM-RMSE puts `{rival}` first, because it judges each player's total for the month, "
-            "in which errors cancel and the busiest players count most."
+            f" PM-RMSE puts `{leader_by_pm_rmse}` first, because it judges each player's total for "
+            "the month, in which errors cancel and the busiest players count most."
         )
     return text
 
@@ -73,17 +88,26 @@ MODEL_TITLES = {
     "eigenmaps": "Eigenmaps",
     "gnn": "Graph neural network",
 }
-MODEL_KINDS = ["chessrank", "Rating systems", "The report's network models", "No model"]
+_DEFAULT_MODEL = "chessrank"
+_RATING_SYSTEMS = "Rating systems"
+_NETWORK_MODELS = "The report's network models"
+_NO_MODEL = "No model"
+MODEL_KINDS = [_DEFAULT_MODEL, _RATING_SYSTEMS, _NETWORK_MODELS, _NO_MODEL]
 
 
 def one_of_each(runs: Runs) -> pd.DataFrame:
-    """The `title` and `kind` of each variant, but for second variants of a model."""
+    """The `title` and `kind` of the variants among some `runs`, by name.
+
+    Where a model has a variant of its own name, its other variants are left out.
+    """
     models = {name: run.variant.model for name, run in runs.items()}
-    kinds = {"chessrank": 0, "constant": 3} | dict.fromkeys(REPORTED, 2)
-    rows = {
-        name: [MODEL_TITLES.get(name, name) if name == model else name, kinds.get(model, 1)]
-        for name, model in models.items()
-        if name == model or models.get(model) != model
-    }
-    summary = pd.DataFrame.from_dict(rows, orient="index", columns=["title", "kind"])
-    return summary.assign(kind=[MODEL_KINDS[kind] for kind in summary["kind"]])
+    kinds = {"chessrank": _DEFAULT_MODEL, "constant": _NO_MODEL}
+    kinds |= dict.fromkeys(REPORTED, _NETWORK_MODELS)
+    rows = {}
+    for name, model in models.items():
+        kind = kinds.get(model, _RATING_SYSTEMS)
+        if name == model:
+            rows[name] = [MODEL_TITLES.get(model, model), kind]
+        elif models.get(model) != model:
+            rows[name] = [name, kind]
+    return pd.DataFrame.from_dict(rows, orient="index", columns=["title", "kind"])

@@ -24,7 +24,16 @@ from ..runtime.arrays import Ints
 def resolution_sweep(
     adjacency: csr_array, resolutions: Iterable[float], seeds: int = 3
 ) -> pd.DataFrame:
-    """The number of Louvain communities and their modularity, by resolution and seed."""
+    """Run Louvain's method at several resolutions.
+
+    Args:
+        adjacency: The network's weighted links.
+        resolutions: The resolutions to try. A higher one gives smaller communities.
+        seeds: The number of seeds to try at each.
+
+    Returns:
+        For each `resolution` and `seed`, the number of `communities` and their `modularity`.
+    """
     rows = []
     for resolution in resolutions:
         for seed in range(seeds):
@@ -33,18 +42,32 @@ def resolution_sweep(
     return pd.DataFrame(rows, columns=["resolution", "seed", "communities", "modularity"])
 
 # %% ../../nbs/api/analysis/leagues.ipynb #800c0a98
+_SPECTRAL_METHODS = {  # the Laplacian, and whether rows are scaled to unit length
+    "combinatorial": ("combinatorial", False),
+    "normalised": ("normalised", False),
+    "normalised, unit rows": ("normalised", True),
+}
+
+
 def spectral_sweep(
     links: csr_array, weights: csr_array, counts: Iterable[int], seed: int = 0
 ) -> pd.DataFrame:
-    """Cluster a connected graph's `links` three ways; score by the modularity of `weights`."""
-    counts, rows = sorted(counts), []
+    """Run three forms of spectral clustering for several numbers of clusters.
+
+    Args:
+        links: The links of a connected network, which is clustered.
+        weights: The links of the same players by which modularity is measured.
+        counts: The numbers of clusters to try.
+        seed: The seed of the eigensolver and of k-means.
+
+    Returns:
+        For each `method` and number of `clusters`, the `modularity` and the share of the players
+        in the `largest` cluster.
+    """
+    counts = sorted(counts)
     vectors = {name: spectrum(links, counts[-1] - 1, name, seed)[1] for name in LAPLACIANS}
-    for laplacian, unit_rows in (
-        ("combinatorial", False),
-        ("normalised", False),
-        ("normalised", True),
-    ):
-        method = laplacian + (", unit rows" if unit_rows else "")
+    rows = []
+    for method, (laplacian, unit_rows) in _SPECTRAL_METHODS.items():
         for count in counts:
             labels = cluster_rows(vectors[laplacian][:, : count - 1], count, unit_rows, seed)
             rows.append((method, count, modularity(weights, labels), np.mean(labels == 0)))
@@ -52,34 +75,63 @@ def spectral_sweep(
 
 # %% ../../nbs/api/analysis/leagues.ipynb #0a68b7d7
 def busiest_core(adjacency: csr_array, most: int) -> Ints:
-    """The largest connected group among the `most` players with the most weight."""
+    """The numbers of the players in the largest connected group among the busiest.
+
+    Args:
+        adjacency: The network's weighted links.
+        most: How many players to start from. Those with the most weight are taken.
+    """
     busiest = np.sort(np.argsort(-adjacency.sum(axis=1), kind="stable")[:most])
     return busiest[components(subgraph(adjacency, busiest)) == 0]
 
 # %% ../../nbs/api/analysis/leagues.ipynb #228a0145
 def league_table(graph: Graph, labels: Ints) -> pd.DataFrame:
-    """Each league's players, inner games, share of its players' games inside, and clustering."""
+    """Describe each league.
+
+    Args:
+        graph: The network.
+        labels: Each player's league, numbered from 0.
+
+    Returns:
+        By league: its number of `players`, their mean `clustering` and `global_clustering`, the
+        number of `games` among them, and the share of their games that are played `inside`.
+    """
     adjacency = graph.adjacency()
-    between, rows = between_groups(adjacency, labels), []
+    rows = []
     for members in pd.Series(labels).groupby(labels).indices.values():
         local, overall = clustering(subgraph(adjacency, members))
         rows.append((len(members), local.mean(), overall))
     table = pd.DataFrame(rows, columns=["players", "clustering", "global_clustering"])
-    inner = between.diagonal()
-    table = table.assign(games=(inner // 2).astype(np.int64), inside=inner / between.sum(axis=1))
+    between = between_groups(adjacency, labels)
+    sides_inside = between.diagonal()  # two for each game
+    table["games"] = (sides_inside // 2).astype(np.int64)
+    table["inside"] = sides_inside / between.sum(axis=1)
     return table.rename_axis("league")
 
 # %% ../../nbs/api/analysis/leagues.ipynb #8869ee87
 def league_map(graph: Graph, labels: Ints, most: int = 60, partners: int = 3) -> nx.Graph:
-    """The first `most` leagues, each linked to those it plays most, weighted by games."""
+    """Make a graph of leagues, each linked to those that it plays most and weighted by games.
+
+    Args:
+        graph: The network of players.
+        labels: Each player's league, numbered from 0.
+        most: How many leagues to keep, from the first.
+        partners: How many links each league chooses. A link stays if either end chooses it.
+    """
     between = between_groups(graph.adjacency(), labels)[:most, :most].toarray()
     np.fill_diagonal(between, 0)
-    main = np.argsort(np.argsort(-between, axis=1, kind="stable"), axis=1) < partners
-    return nx.from_numpy_array(between * (main | main.T))
+    rank_as_partner = np.argsort(np.argsort(-between, axis=1, kind="stable"), axis=1)
+    chosen = rank_as_partner < partners
+    return nx.from_numpy_array(between * (chosen | chosen.T))
 
 # %% ../../nbs/api/analysis/leagues.ipynb #6fbac2da
 def between_leagues(games: pd.DataFrame, league: pd.Series) -> pd.DataFrame:
-    """The games between two leagues, which play under their numbers. `league` is by player."""
+    """The games between two different leagues, with each league's number as the player's name.
+
+    Args:
+        games: A games table.
+        league: Each player's league, by name. The games of anybody else are left out.
+    """
     names = league.astype("str")
     sides = {side: games[side].map(names) for side in ("white", "black")}
     table = games[["time", "score"]].assign(**sides).dropna()
@@ -87,9 +139,15 @@ def between_leagues(games: pd.DataFrame, league: pd.Series) -> pd.DataFrame:
 
 # %% ../../nbs/api/analysis/leagues.ipynb #f79d97cb
 def share_inside(games: pd.DataFrame, league: pd.Series) -> tuple[float, float]:
-    """The share of games between known players that stay in a league, and the share by chance."""
+    """The share of games that stay within a league, and the share that chance would give.
+
+    Args:
+        games: A games table.
+        league: Each player's league, by name. The games of anybody else are left out.
+    """
     sides = games[["white", "black"]].apply(lambda names: names.map(league)).dropna()
     if sides.empty:
         return np.nan, np.nan
-    seats = pd.concat([sides["white"], sides["black"]]).value_counts(normalize=True)
-    return float((sides["white"] == sides["black"]).mean()), float((seats**2).sum())
+    observed = (sides["white"] == sides["black"]).mean()
+    league_shares = pd.concat([sides["white"], sides["black"]]).value_counts(normalize=True)
+    return float(observed), float((league_shares**2).sum())

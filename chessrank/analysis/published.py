@@ -13,20 +13,31 @@ import pandas as pd
 from ..data.games import is_dated
 
 # %% ../../nbs/api/analysis/published.ipynb #d0fd3093
-_BLACK_DRAW_WHITE = ([15_224, 28_666, 21_163], [15_184, 28_616, 21_126])  # all; giant component
+_REPORT_MONTHS = (1, 100)
+# The numbers of Black's wins, draws and White's wins.
+_RESULTS_OF_ALL = [15_224, 28_666, 21_163]
+_RESULTS_OF_GIANT_COMPONENT = [15_184, 28_616, 21_126]
 
 
 def is_report_games(games: pd.DataFrame) -> bool:
-    """Whether these are the report's games, whole or as their giant component."""
-    if is_dated(games["time"]) or (games["time"].min(), games["time"].max()) != (1, 100):
+    """Whether some `games` are the report's, whole or as their giant component."""
+    time = games["time"]
+    if is_dated(time) or (time.min(), time.max()) != _REPORT_MONTHS:
         return False
-    return list(games["score"].value_counts().sort_index()) in _BLACK_DRAW_WHITE
+    results = list(games["score"].value_counts().sort_index())
+    return results in (_RESULTS_OF_ALL, _RESULTS_OF_GIANT_COMPONENT)
 
 # %% ../../nbs/api/analysis/published.ipynb #b82bbbcb
 def beside_report(
     games: pd.DataFrame, rows: Iterable[tuple[str, float, str, str | None]]
 ) -> pd.DataFrame:
-    """A table from rows of (name, our value, its format, the report's figure as printed)."""
+    """Tabulate measured figures, beside the report's if the games are the same.
+
+    Args:
+        games: The games that were measured.
+        rows: For each figure its name, its value, the value's format, and the report's figure as
+            printed, or None.
+    """
     cells = [
         (name, None if pd.isna(value) else format(value, spec), printed)
         for name, value, spec, printed in rows

@@ -15,7 +15,7 @@ from ..network.graph import adjacency_of
 from ..runtime.errors import InputError
 
 # %% ../../nbs/api/analysis/random_graphs.ipynb #3f64e2c8
-FEWEST_PLAYERS = 10
+FEWEST_PLAYERS = 10  # a round figure, below which a network's shape says nothing
 
 
 def _as_adjacency(graph: nx.Graph) -> csr_array:
@@ -23,19 +23,46 @@ def _as_adjacency(graph: nx.Graph) -> csr_array:
     return adjacency_of(one, other, len(graph))
 
 
+def _mean_degree(adjacency: csr_array) -> float:
+    """Games for each player; or opponents, if the games would link half of all pairs."""
+    players = adjacency.shape[0]
+    games = adjacency.sum() / 2
+    all_pairs = players * (players - 1) / 2
+    return adjacency.sum() / players if games < all_pairs / 2 else adjacency.nnz / players
+
+
+def _rewired_share(adjacency: csr_array, neighbours: int) -> float:
+    """The β at which a ring of players with so many neighbours has this network's clustering."""
+    ring_clustering = 3 * (neighbours - 2) / (4 * (neighbours - 1))
+    if not ring_clustering:
+        return 1.0
+    local, _ = clustering(adjacency)
+    return max(1 - (local.mean() / ring_clustering) ** (1 / 3), 0)
+
+
 def fitted_models(adjacency: csr_array, seed: int = 0) -> dict[str, csr_array]:
-    """One draw from each model, fitted to `adjacency`, under a name that gives its parameters."""
-    n = adjacency.shape[0]
-    if n < FEWEST_PLAYERS:
-        raise InputError(f"Fitting random graphs needs {FEWEST_PLAYERS} players; there are {n}.")
-    degree = adjacency.sum() / n if adjacency.sum() < n * (n - 1) / 2 else adjacency.nnz / n
-    p, m = degree / (n - 1), int(np.clip(round(degree / 2), 1, (n - 1) // 2))
-    ring = 3 * (m - 1) / (4 * m - 2)
-    beta = max(1 - (clustering(adjacency)[0].mean() / ring) ** (1 / 3), 0) if ring else 1.0
+    """Draw one graph from each of the three models, fitted to a network.
+
+    Args:
+        adjacency: The network, as each pair's number of games.
+        seed: The same seed gives the same graphs.
+
+    Returns:
+        Each graph's adjacency, in the table's order, under a name that gives its parameter.
+    """
+    players = adjacency.shape[0]
+    if players < FEWEST_PLAYERS:
+        raise InputError(
+            f"Fitting random graphs needs {FEWEST_PLAYERS} players; there are {players}."
+        )
+    degree = _mean_degree(adjacency)
+    p = degree / (players - 1)
+    m = int(np.clip(round(degree / 2), 1, (players - 1) // 2))
+    beta = _rewired_share(adjacency, neighbours=2 * m)
     return {
-        f"Erdős–Rényi (p = {p:.2g})": _as_adjacency(nx.fast_gnp_random_graph(n, p, seed)),
+        f"Erdős–Rényi (p = {p:.2g})": _as_adjacency(nx.fast_gnp_random_graph(players, p, seed)),
         f"Watts–Strogatz (β = {beta:.2f})": _as_adjacency(
-            nx.watts_strogatz_graph(n, 2 * m, beta, seed)
+            nx.watts_strogatz_graph(players, 2 * m, beta, seed)
         ),
-        f"Barabási–Albert (m = {m})": _as_adjacency(nx.barabasi_albert_graph(n, m, seed)),
+        f"Barabási–Albert (m = {m})": _as_adjacency(nx.barabasi_albert_graph(players, m, seed)),
     }

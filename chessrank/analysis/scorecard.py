@@ -24,41 +24,55 @@ from ..reporting.prose import listing
 from ..runtime.counts import counted
 
 # %% ../../nbs/api/analysis/scorecard.ipynb #fe933ae5
-NETWORK_GAMES = 200_000
+NETWORK_GAMES = 200_000  # a round figure
 
 
 class Claim(NamedTuple):
-    """A statement, what was measured, and the verdict."""
+    """A claim with its finding.
+
+    Attributes:
+        says: The claim, as a clause.
+        measured: What was measured, as sentences of Markdown.
+        verdict: The finding's verdict.
+    """
 
     says: str
     measured: str
     verdict: str
 
 
-def _about_the_network(runs: Runs, games: pd.DataFrame) -> list[dict[str, Finding]]:
-    latest = giant_component(games.sort_values("time", kind="stable").tail(NETWORK_GAMES))
-    graph, shifts = make_graph(latest), network_claims.early_shifts(latest)
-    network = {
+def _about_the_network(games: pd.DataFrame, shifts: pd.DataFrame) -> dict[str, Finding]:
+    """The claims that need only the games, and the features' shifts."""
+    graph = make_graph(games)
+    return {
         "the network is scale-free": network_claims.scale_free(graph.adjacency()),
         "the network is not fully a small world": network_claims.not_small_world(graph.adjacency()),
         "players fall into leagues": network_claims.has_leagues(graph),
         "past wins are a weak guide to the winner": network_claims.wins_are_weak(shifts),
     }
-    learned = {
+
+
+def _about_what_is_learned(runs: Runs, shifts: pd.DataFrame) -> dict[str, Finding]:
+    """The claims about the fitted models' weights and forecasts."""
+    return {
         "closeness is the feature that matters most": claims.closeness_leads(runs),
         "betweenness changes its sign in the model": claims.betweenness_reverses(runs, shifts),
-        "White's advantage is about 0.2 in log odds": claims.bias_is_a_fifth(runs),
+        "White's advantage is about 0.2 in log odds": claims.bias_as_reported(runs),
         "the embeddings lean toward draws": claims.embeddings_call_draws(runs),
     }
-    return [network, learned]
 
 # %% ../../nbs/api/analysis/scorecard.ipynb #6c23d4c7
+def _constant_loss(games: pd.DataFrame) -> float:
+    """The validation PM-RMSE of a constant forecast."""
+    train, validation, _ = split_games(games)
+    return measure(forecast_games(make_model("constant"), train, validation), "pm_rmse")
+
+
 def _about_settings(runs: Runs, games: pd.DataFrame) -> dict[str, Finding]:
-    best, constant = partial(claims.best_setting, runs), float("nan")
-    if "gnn" in runs:
-        train, validation, _ = split_games(games)
-        constant = measure(forecast_games(make_model("constant"), train, validation), "pm_rmse")
-    networks = [name for name in ["gnn", "gnn-report"] if name in runs]
+    """The claims that some value of a setting is the best."""
+    best = partial(claims.best_setting, runs)
+    constant = _constant_loss(games) if "gnn" in runs else float("nan")
+    gnn_variants = [name for name in ["gnn", "gnn-report"] if name in runs]
     return {
         "γ = 2 is best for every model": best(list(REPORTED), "gamma", 2),
         "Louvain communities suit the hand-crafted features": best(
@@ -70,93 +84,121 @@ def _about_settings(runs: Runs, games: pd.DataFrame) -> dict[str, Finding]:
         "closeness is the GNN's best input": best(["gnn"], "input", "closeness"),
         "graph convolution gives no meaningful result": claims.gcn_fails(runs, constant),
         "six layers are best": best(["gnn"], "widths", (64,) * 6, "depth"),
-        "the GNN is best without group normalisation": best(networks, "groups", 0),
+        "the GNN is best without group normalisation": best(gnn_variants, "groups", 0),
         "the GNN is best without a regulariser": best(["gnn"], "regulariser", "none"),
     }
 
 # %% ../../nbs/api/analysis/scorecard.ipynb #46c9f0a8
 def _about_scores(runs: Runs) -> dict[str, Finding]:
-    own, five = partial(claims.as_reported, runs), runs.get("handcrafted")
+    """The claims that one model beats another."""
+    reported = partial(claims.as_reported, runs)
+    features = reported("handcrafted")
+    tuned_features = runs.get("handcrafted")
     pairs = {
-        "the network alone forecasts better than guessing": (own("handcrafted"), own("constant")),
-        "hand-crafted features beat node2vec": (own("handcrafted"), own("node2vec")),
-        "hand-crafted features beat eigenmaps": (own("handcrafted"), own("eigenmaps")),
-        "hand-crafted features beat the GNN": (own("handcrafted"), own("gnn")),
-        "hand-crafted features beat Elo": (five, own("elo")),
-        "hand-crafted features would have won the contest": (five, own("elopp")),
-        "the GNN too would have beaten the contest's winner": (runs.get("gnn"), own("elopp")),
+        "the network alone forecasts better than guessing": (features, reported("constant")),
+        "hand-crafted features beat node2vec": (features, reported("node2vec")),
+        "hand-crafted features beat eigenmaps": (features, reported("eigenmaps")),
+        "hand-crafted features beat the GNN": (features, reported("gnn")),
+        "hand-crafted features beat Elo": (tuned_features, reported("elo")),
+        "hand-crafted features would have won the contest": (tuned_features, reported("elopp")),
+        "the GNN too would have beaten the contest's winner": (runs.get("gnn"), reported("elopp")),
     }
-    return {says: claims.beats(*pair) for says, pair in pairs.items()}
+    return {says: claims.beats(run, rival) for says, (run, rival) in pairs.items()}
 
 
-def _judged(runs: Runs) -> Runs:
+def _with_enough_games(runs: Runs) -> Runs:
+    """The runs that have enough test games to be judged."""
     return {name: run for name, run in runs.items() if len(run.scored()) >= claims.FEWEST_JUDGED}
 
 # %% ../../nbs/api/analysis/scorecard.ipynb #b165c241
 def report_claims(runs: Runs, games: pd.DataFrame) -> dict[str, list[Claim]]:
-    """The report's claims by topic, judged on `games` and a study's `runs` on them."""
-    runs = _judged(runs)
-    network, learned = _about_the_network(runs, games)
+    """Judge all the report's claims, and list them by topic.
+
+    Args:
+        runs: A study's runs, by variant name.
+        games: The games on which they were run.
+    """
+    runs = _with_enough_games(runs)
+    latest = giant_component(games.sort_values("time", kind="stable").tail(NETWORK_GAMES))
+    shifts = network_claims.early_shifts(latest)
     topics = {
         "Which model wins": _about_scores(runs),
-        "What the network is like": network,
-        "What the models learn": learned,
+        "What the network is like": _about_the_network(latest, shifts),
+        "What the models learn": _about_what_is_learned(runs, shifts),
         "Which settings are best": _about_settings(runs, games),
     }
     return {
-        topic: [Claim(says, *finding) for says, finding in found.items()]
-        for topic, found in topics.items()
+        topic: [Claim(says, *finding) for says, finding in findings.items()]
+        for topic, findings in topics.items()
     }
 
 # %% ../../nbs/api/analysis/scorecard.ipynb #8dba4b60
 def further_tests(runs: Runs) -> list[Claim]:
-    """Comparisons that the report does not make, each once."""
-    runs = _judged(runs)
-    own, five = partial(claims.as_reported, runs), runs.get("handcrafted")
-    rivals = {
-        "beat the GNN when both are tuned alike": (runs.get("gnn"), False),
-        "beat the report's Elo in the wider test": (runs.get("elo-report"), True),
-        "beat a fully tuned Elo in the wider test": (runs.get("elo"), True),
-        "beat the contest's winner in the wider test": (own("elopp"), True),
-        "beat Stephenson's system in the wider test": (runs.get("stephenson"), True),
+    """The comparisons among a study's `runs` that the report does not make, each once."""
+    runs = _with_enough_games(runs)
+    reported = partial(claims.as_reported, runs)
+    features = runs.get("handcrafted")
+    findings = {}
+    repeats_the_report = features is reported("handcrafted") and runs.get("gnn") is reported("gnn")
+    if not repeats_the_report:
+        findings["beat the GNN when both are tuned alike"] = claims.beats(features, runs.get("gnn"))
+    wider_rivals = {
+        "the report's Elo": runs.get("elo-report"),
+        "a fully tuned Elo": runs.get("elo"),
+        "the contest's winner": reported("elopp"),
+        "Stephenson's system": runs.get("stephenson"),
     }
+    for name, rival in wider_rivals.items():
+        findings[f"beat {name} in the wider test"] = claims.beats(features, rival, wide=True)
     return [
         Claim(f"hand-crafted features {says}", *finding)
-        for says, (rival, wide) in rivals.items()
-        if (five, rival, wide) != (own("handcrafted"), own("gnn"), False)
-        and (finding := claims.beats(five, rival, wide)) != UNTESTED
+        for says, finding in findings.items()
+        if finding != UNTESTED
     ]
 
 # %% ../../nbs/api/analysis/scorecard.ipynb #0dc33980
 SIGNS = {HOLDS: "✓", FAILS: "✗", MIXED: "±", UNCLEAR: "≈"}
 
 
+def _as_sentence(clause: str) -> str:
+    """A clause with a capital and a full stop. A Greek symbol stays as it is."""
+    initial = clause[0].upper() if clause[0].isascii() else clause[0]
+    return f"{initial}{clause[1:]}."
+
+
 def claims_table(rows: Sequence[Claim], heading: str = "The report says") -> str:
-    """The claims that were tested, as a Markdown table; nothing if none was."""
+    """Make a Markdown table of the claims that were tested, or an empty text if none was.
+
+    Args:
+        rows: The claims.
+        heading: The heading of their column.
+    """
     lines = [
-        f"| **{SIGNS[verdict]} {verdict.capitalize()}** | "
-        f"**{says[0].upper() + says[1:] if says[0].isascii() else says}.**<br>{measured} |"
+        f"| **{SIGNS[verdict]} {verdict.capitalize()}** | **{_as_sentence(says)}**<br>{measured} |"
         for says, measured, verdict in rows
         if verdict in SIGNS
     ]
     return "\n".join([f"| Verdict | {heading} |", "|:--|:--------|", *lines]) if lines else ""
 
 # %% ../../nbs/api/analysis/scorecard.ipynb #ee294697
+_VERBS = {  # for one claim, and for several
+    HOLDS: ("holds", "hold"),
+    FAILS: ("does not hold", "do not hold"),
+    MIXED: ("depends on the view", "depend on the view"),
+    UNCLEAR: ("is too close to call", "are too close to call"),
+}
+
+
 def claims_tally(rows: Sequence[Claim]) -> str:
-    """How many of the report's claims got each verdict, in a sentence."""
-    verdicts = [claim.verdict for claim in rows if claim.verdict in SIGNS]
+    """Say in a sentence how many of the report's claims, given as `rows`, got each verdict."""
+    verdicts = [claim.verdict for claim in rows if claim.verdict in _VERBS]
     if not verdicts:
         return f"None of the report's {len(rows)} claims could be tested here."
-    verbs = {
-        HOLDS: ("holds", "hold"),
-        FAILS: ("does not hold", "do not hold"),
-        MIXED: ("depends on the view", "depend on the view"),
-        UNCLEAR: ("is too close to call", "are too close to call"),
-    }
-    counts = [
-        counted(count, *forms)
-        for verdict, forms in verbs.items()
-        if (count := verdicts.count(verdict))
-    ]
-    tested = f", {len(verdicts)} could be tested here:" if len(verdicts) < len(rows) else ","
-    return f"Of the report's {len(rows)} claims{tested} {listing(counts)}."
+    counts = listing(
+        counted(verdicts.count(verdict), *verbs)
+        for verdict, verbs in _VERBS.items()
+        if verdict in verdicts
+    )
+    if len(verdicts) == len(rows):
+        return f"Of the report's {len(rows)} claims, {counts}."
+    return f"Of the report's {len(rows)} claims, {len(verdicts)} could be tested here: {counts}."

@@ -18,81 +18,122 @@ from ..runtime.kernels import kernel
 
 # %% ../../nbs/api/analysis/structure.ipynb #4a7f7b75
 @kernel()
-def _triangles(start: Nodes, higher: Nodes) -> Ints:
-    """Each node's triangles, given only its neighbours with a higher number."""
-    n = len(start) - 1
-    count, marked_by = np.zeros(n, np.int64), np.full(n, -1)
-    for v in range(n):
+def _count_triangles(start: Nodes, higher: Nodes) -> Ints:
+    """Count each node's triangles, by the forward algorithm. It overwrites no argument.
+
+    `higher[start[v] : start[v + 1]]` lists the neighbours of node v that have a higher number, so
+    each triangle v < u < w is met once.
+    """
+    nodes = len(start) - 1
+    triangles = np.zeros(nodes, np.int64)
+    neighbour_of = np.full(nodes, -1)
+    for v in range(nodes):
         for u in higher[start[v] : start[v + 1]]:
-            marked_by[u] = v
+            neighbour_of[u] = v
         for u in higher[start[v] : start[v + 1]]:
             for w in higher[start[u] : start[u + 1]]:
-                if marked_by[w] == v:
-                    count[v] += 1
-                    count[u] += 1
-                    count[w] += 1
-    return count
+                if neighbour_of[w] == v:
+                    triangles[v] += 1
+                    triangles[u] += 1
+                    triangles[w] += 1
+    return triangles
 
 
 def clustering(adjacency: csr_array) -> tuple[Floats, float]:
-    """Each player's clustering coefficient, 0 without a wedge, and the global coefficient."""
+    """Measure the clustering of the network with this `adjacency`, ignoring its weights.
+
+    Returns:
+        Each player's coefficient, which is 0 without a wedge; and the global coefficient.
+    """
     opponents = np.diff(adjacency.indptr).astype(float)
     wedges = opponents * (opponents - 1) / 2
-    triangles = _triangles(*neighbour_lists(triu(adjacency, 1, format="csr")))
+    triangles = _count_triangles(*neighbour_lists(triu(adjacency, 1, format="csr")))
     return triangles / np.maximum(wedges, 1), float(triangles.sum() / max(wedges.sum(), 1))
 
 # %% ../../nbs/api/analysis/structure.ipynb #870f1a82
 def assortativity(adjacency: csr_array) -> float:
-    """Degree assortativity of the simple graph; NaN where all players have as many opponents."""
+    """The assortativity of an `adjacency`, ignoring weights; NaN if all have as many opponents."""
     opponents = np.diff(adjacency.indptr)
-    ends = np.repeat(opponents, opponents), opponents[adjacency.indices]
-    if not adjacency.nnz or np.ptp(ends[0]) == 0:
+    at_one_end = np.repeat(opponents, opponents)
+    at_other_end = opponents[adjacency.indices]
+    if not adjacency.nnz or np.ptp(at_one_end) == 0:
         return np.nan
-    return float(np.corrcoef(*ends)[0, 1])
+    return float(np.corrcoef(at_one_end, at_other_end)[0, 1])
 
 # %% ../../nbs/api/analysis/structure.ipynb #7d350f59
 def small_world_path(players: int, degree: float) -> float:
-    """ln N / ln k, or NaN where the mean degree is too low for it to mean anything."""
+    """The small-world estimate of the mean path, ln N / ln k; NaN unless k is above 1.
+
+    Args:
+        players: The number of players, N.
+        degree: Their mean degree, k.
+    """
     return float(np.log(players) / np.log(degree)) if degree > 1 else np.nan
 
-
+# %% ../../nbs/api/analysis/structure.ipynb #3761e9c2
 @dataclass(frozen=True)
 class Structure:
-    """A network in figures. A degree is a number of games."""
+    """A network in figures.
+
+    Attributes:
+        players: The number of players.
+        games: The number of games.
+        parallel_links: The games between two players who had met already.
+        density: Games for each possible pair of players.
+        mean_degree: The mean number of games of a player.
+        second_moment: The mean square of that number.
+        mean_opponents: The mean number of different opponents.
+        mean_path: The mean length of the shortest path between two players.
+        mean_path_error: Its standard error, which is 0 unless the paths were sampled.
+        small_world_path: The small-world estimate of that length, from the mean degree.
+        small_world_path_simple: The same estimate from the mean number of opponents.
+        clustering: The mean of the players' clustering coefficients.
+        global_clustering: The share of all wedges that close.
+        assortativity: The correlation between the numbers of opponents at a link's two ends.
+    """
 
     players: int
     games: int
-    parallel_links: int  # games between two players who had met already
+    parallel_links: int
     density: float
     mean_degree: float
     second_moment: float
     mean_opponents: float
     mean_path: float
-    mean_path_error: float  # 0 unless the paths were sampled
+    mean_path_error: float
     small_world_path: float
-    small_world_path_simple: float  # without parallel links
+    small_world_path_simple: float
     clustering: float
     global_clustering: float
     assortativity: float
 
 # %% ../../nbs/api/analysis/structure.ipynb #2cacc000
 def describe(adjacency: csr_array, sources: int | None = None, seed: int = 0) -> Structure:
-    """The structure of a graph whose `adjacency` counts games."""
-    n, degree = adjacency.shape[0], adjacency.sum(axis=1).astype(float)
-    games, paths = round(degree.sum() / 2), distances(adjacency, sources, seed)
+    """Measure a network's structure.
+
+    Args:
+        adjacency: Each pair's number of games.
+        sources: From how many players paths are measured. By default `distances` chooses.
+        seed: The seed with which those players are sampled.
+    """
+    players = adjacency.shape[0]
+    degree = adjacency.sum(axis=1).astype(float)
+    games = round(degree.sum() / 2)
+    mean_opponents = adjacency.nnz / players
+    paths = distances(adjacency, sources, seed)
     local, overall = clustering(adjacency)
     return Structure(
-        players=n,
+        players=players,
         games=games,
         parallel_links=games - adjacency.nnz // 2,
-        density=2 * games / max(n * (n - 1), 1),
+        density=2 * games / max(players * (players - 1), 1),
         mean_degree=float(degree.mean()),
         second_moment=float(np.mean(degree**2)),
-        mean_opponents=adjacency.nnz / n,
+        mean_opponents=mean_opponents,
         mean_path=paths.mean_path,
         mean_path_error=paths.mean_path_error,
-        small_world_path=small_world_path(n, degree.mean()),
-        small_world_path_simple=small_world_path(n, adjacency.nnz / n),
+        small_world_path=small_world_path(players, degree.mean()),
+        small_world_path_simple=small_world_path(players, mean_opponents),
         clustering=float(local.mean()),
         global_clustering=overall,
         assortativity=assortativity(adjacency),

@@ -8,6 +8,7 @@ __all__ = ['stages', 'best_by', 'value_label', 'choice_in_words', 'plot_sweep']
 # %% ../../nbs/api/analysis/sweeps.ipynb #3e79bafa
 import matplotlib.pyplot as plt
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .comparisons import amount
@@ -17,26 +18,33 @@ from ..evaluation.protocol import VIEWS
 from ..reporting.prose import escape, listing
 
 # %% ../../nbs/api/analysis/sweeps.ipynb #00b07f60
+def _stage_table(trials: pd.DataFrame, settings: list[str]) -> pd.DataFrame:
+    """A row for each point among one stage's trials."""
+    trials = trials.drop_duplicates(["point", "view"]).set_index("point")
+    by_point = trials.groupby("point", sort=False)
+    table = trials.loc[~trials.index.duplicated(), settings]
+    table = table.join(trials.pivot(columns="view", values="pm_rmse"))
+    return table.assign(loss=by_point["pm_rmse"].mean(), chosen=by_point["chosen"].any())
+
+
 def stages(run: Run) -> dict[str, pd.DataFrame]:
-    """The table of each stage at the last cut, by its label."""
+    """The table of each stage of a `run`'s sweep at the last cut, by the stage's label."""
     tables = {}
     for number, (label, points) in enumerate(run.variant.sweep, start=1):
-        trials = run.trials.query("fold == 0 and stage == @number")
-        trials = trials.drop_duplicates(["point", "view"]).set_index("point")
-        swept = list(dict.fromkeys(name for point in points for name in point))
-        rows = trials.groupby("point", sort=False)
-        by_view = trials.pivot(columns="view", values="pm_rmse")
-        stage = trials.loc[~trials.index.duplicated(), swept].join(by_view)
-        tables[label if label not in tables else f"{label} {number}"] = stage.assign(
-            loss=rows["pm_rmse"].mean(), chosen=rows["chosen"].any()
-        )
+        trials = run.trials[(run.trials["fold"] == 0) & (run.trials["stage"] == number)]
+        settings = list(dict.fromkeys(name for point in points for name in point))
+        distinct_label = f"{label} {number}" if label in tables else label
+        tables[distinct_label] = _stage_table(trials, settings)
     return tables
 
 # %% ../../nbs/api/analysis/sweeps.ipynb #c4d71b7b
 def best_by(run: Run | None, setting: str, label: str | None = None) -> pd.Series:
-    """The lowest loss at each value of `setting`, best first, in the stage `label`.
+    """The lowest loss at each value of a setting, best first; empty if it was not swept.
 
-    By default that is the stage named after the setting. The series is empty without such a stage.
+    Args:
+        run: A run, or None if the study lacks it.
+        setting: The setting's name.
+        label: The stage that varied it. By default, the one named after the setting.
     """
     stage = stages(run).get(label or setting) if run else None
     if stage is None or setting not in stage:
@@ -45,7 +53,7 @@ def best_by(run: Run | None, setting: str, label: str | None = None) -> pd.Serie
 
 # %% ../../nbs/api/analysis/sweeps.ipynb #8c2c78eb
 def value_label(value: object) -> str:
-    """A setting's value in few characters: six layers of 64 are "6 × 64"."""
+    """A setting's `value` in few characters: six layers of 64 are "6 × 64"."""
     if isinstance(value, tuple) and len(set(value)) == 1:
         return f"{len(value)} × {value[0]}"
     if isinstance(value, tuple):
@@ -54,33 +62,55 @@ def value_label(value: object) -> str:
 
 
 def choice_in_words(what: str, losses: pd.Series, close: float) -> str:
-    """A clause of Markdown on the `losses` of two or more values of a setting, best first."""
-    behind, values = losses - losses.iloc[0], [escape(value_label(v)) for v in losses.index]
+    """Say in a clause of Markdown which value of a setting is best, and how much that matters.
+
+    Args:
+        what: What the clause calls the setting.
+        losses: The losses at two or more values, best first, as `best_by` gives them.
+        close: The largest difference in loss that could be noise.
+    """
+    behind = losses - losses.iloc[0]
+    values = [escape(value_label(value)) for value in losses.index]
     cost = amount(behind.iloc[-1])
     if behind.iloc[-1] <= close:
         return f"the {what} hardly matters: the worst choice costs {cost}"
     text = f"the best {what} is {values[0]}"
-    if losses.index.dtype.kind in "if" and losses.index[0] == losses.index.max():
+    is_numeric = losses.index.dtype.kind in "if"
+    if is_numeric and losses.index[0] == losses.index.max():
         text += ", the highest tried"
-    if near := values[1 : (behind <= close).sum()]:
-        text += f", with {listing(near)} too close to call"
+    runners_up = values[1 : (behind <= close).sum()]
+    if runners_up:
+        text += f", with {listing(runners_up)} too close to call"
     return f"{text}; the worst, {values[-1]}, costs {cost}"
 
 # %% ../../nbs/api/analysis/sweeps.ipynb #92e3b85e
+_PADDING_ROWS = 1.5  # of each panel, besides a row for each point
+_ROW_INCHES = 0.24
+_TITLE_INCHES = 0.5  # of each panel
+_LEGEND_INCHES = 0.6  # with the axis's label
+
+
+def _plot_stage(axes: Axes, label: str, stage: pd.DataFrame) -> None:
+    """Draw each point's loss in each view, with the first point on top."""
+    rows = range(len(stage))
+    for view, marker in zip(VIEWS, "ox", strict=True):
+        if view in stage:
+            axes.plot(stage[view].to_numpy(), rows, marker, label=view)
+    axes.locator_params(axis="x", nbins=5)
+    axes.set_yticks(rows, map(plain_label, stage.index))
+    axes.get_yticklabels()[stage["chosen"].argmax()].set_fontweight("bold")
+    axes.set(title=plain_label(label), ylim=(len(stage) - 0.5, -0.5))
+
+
 def plot_sweep(run: Run) -> Figure:
-    """A panel for each stage of a run's sweep, with the chosen point in bold."""
+    """Draw a panel for each stage of a `run`'s sweep, with the chosen point in bold."""
     tables = stages(run)
-    heights = [len(stage) + 1.5 for stage in tables.values()]
-    figure = plt.figure(figsize=(7.5, 0.24 * sum(heights) + 0.5 * len(tables) + 0.6))
-    panels = figure.subplots(len(tables), height_ratios=heights, squeeze=False, sharex=True)
-    for axes, (label, stage) in zip(panels.flat, tables.items(), strict=True):
-        for view, marker in zip(VIEWS, "ox", strict=True):
-            if view in stage:
-                axes.plot(stage[view].to_numpy(), range(len(stage)), marker, label=view)
-        axes.locator_params(axis="x", nbins=5)
-        axes.set_yticks(range(len(stage)), map(plain_label, stage.index))
-        axes.get_yticklabels()[stage["chosen"].argmax()].set_fontweight("bold")
-        axes.set(title=plain_label(label), ylim=(len(stage) - 0.5, -0.5))
-    axes.set_xlabel("PM-RMSE on the validation games (lower is better)")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=2)
+    rows = [len(stage) + _PADDING_ROWS for stage in tables.values()]
+    height = _ROW_INCHES * sum(rows) + _TITLE_INCHES * len(tables) + _LEGEND_INCHES
+    figure = plt.figure(figsize=(7.5, height))
+    panels = figure.subplots(len(tables), height_ratios=rows, squeeze=False, sharex=True).ravel()
+    for axes, (label, stage) in zip(panels, tables.items(), strict=True):
+        _plot_stage(axes, label, stage)
+    panels[-1].set_xlabel("PM-RMSE on the validation games (lower is better)")
+    figure.legend(*panels[-1].get_legend_handles_labels(), loc="outside upper right", ncols=2)
     return figure

@@ -8,16 +8,20 @@ __all__ = ['OFFSET_PRIOR', 'FEWEST_MEMBERS', 'seats', 'list_columns', 'group_off
 # %% ../../nbs/api/analysis/underrating.ipynb #9440b25c
 import numpy as np
 import pandas as pd
-from scipy.special import expit, stdtrit
+from scipy.special import expit
 
-from .shifts import clustered_error
+from .shifts import clustered_error, margin_95
 from ..data.games import DAYS_PER_YEAR, colours_known, days, official_ratings
 from ..evaluation.model import ELO_PER_LOGIT
 from ..runtime.arrays import Floats
 
 # %% ../../nbs/api/analysis/underrating.ipynb #ba796eab
 def seats(games: pd.DataFrame) -> pd.DataFrame:
-    """Each seat's `time`, `player`, `official` rating and `years`, under its game's label."""
+    """List the seats of some `games`, White's and then Black's.
+
+    Returns:
+        Each seat's `time`, `player`, `official` rating and `years`, under its game's index label.
+    """
     table = pd.concat([games[["time"]].assign(player=games[side]) for side in ("white", "black")])
     day = pd.Series(days(table["time"]))
     debut = day.groupby(table["player"].to_numpy()).transform("min")
@@ -27,49 +31,72 @@ def seats(games: pd.DataFrame) -> pd.DataFrame:
 # %% ../../nbs/api/analysis/underrating.ipynb #7c64879d
 def _group_columns(groups: pd.Series) -> pd.DataFrame:
     """A row for each game and a column for each group, from the group of each of its `seats`."""
-    member, games = pd.get_dummies(groups, dtype=np.int8), len(groups) // 2
-    return member.iloc[:games] - member.iloc[games:].to_numpy()
+    is_member = pd.get_dummies(groups, dtype=np.int8)
+    games = len(groups) // 2
+    return is_member.iloc[:games] - is_member.iloc[games:].to_numpy()
 
 
 def list_columns(games: pd.DataFrame) -> Floats:
-    """What the list says of each game, in log odds, and whether White had the white pieces."""
+    """The regression's columns for the slope and for White's advantage, for some `games`.
+
+    Returns:
+        For each game, White's lead in official rating as log odds, and 1 if its colours are known.
+    """
     white, black = official_ratings(games)
     return np.column_stack([(white - black) / ELO_PER_LOGIT, colours_known(games)])
 
 # %% ../../nbs/api/analysis/underrating.ipynb #08e4b2a8
 OFFSET_PRIOR = 400.0  # points; far wider than any list's error, so that the games decide
 FEWEST_MEMBERS = 10  # who met an outsider; with fewer, clustered errors are too small
+_MOST_STEPS = 50  # of Newton's method, which needs far fewer
+_TOLERANCE = 1e-6  # in log odds; a step this small is the last
 
 
-def _fit(columns: Floats, score: Floats) -> tuple[Floats, Floats]:
-    """A logistic regression by Newton's method: the weights, and each game's influence on them."""
+def _logistic_regression(columns: Floats, score: Floats) -> tuple[Floats, Floats]:
+    """A ridge logistic regression, by Newton's method.
+
+    Returns:
+        The weights, and each game's influence on them, as games × weights.
+    """
     weights = np.zeros(columns.shape[1])
-    prior = np.eye(len(weights)) * (ELO_PER_LOGIT / OFFSET_PRIOR) ** 2
-    for _ in range(50):
+    prior_precision = np.eye(len(weights)) * (ELO_PER_LOGIT / OFFSET_PRIOR) ** 2
+    for _ in range(_MOST_STEPS):
         expected = expit(columns @ weights)
-        inverse = np.linalg.inv((columns.T * expected * (1 - expected)) @ columns + prior)
-        weights += (step := inverse @ ((score - expected) @ columns - prior @ weights))
-        if np.abs(step).max() < 1e-6:
+        gradient = (score - expected) @ columns - prior_precision @ weights
+        precision = (columns.T * expected * (1 - expected)) @ columns + prior_precision
+        covariance = np.linalg.inv(precision)
+        step = covariance @ gradient
+        weights += step
+        if np.abs(step).max() < _TOLERANCE:
             break
-    return weights, (score - expected)[:, None] * columns @ inverse
+    return weights, (score - expected)[:, None] * columns @ covariance
 
 # %% ../../nbs/api/analysis/underrating.ipynb #32f8fb3d
 def group_offsets(games: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
-    """Each group's `offset` in points, with its 95% interval from `low` to `high`.
+    """Estimate by how many points the official list under-rates each group.
 
-    Both players of each game must have an official rating, and each seat one of the `groups`.
-    `games` and `players` count the group's games against outsiders, and who played them.
+    Args:
+        games: Games in which both players have an official rating.
+        groups: The group of each seat, in the order of `seats`.
+
+    Returns:
+        By group: its `offset` from the average seat, with a 95% interval from `low` to `high`; its
+        number of `games` against outsiders; and the number of its `players` in those. A group
+        with under `FEWEST_MEMBERS` such players is left out.
     """
-    columns = _group_columns(groups)
-    weights, influence = _fit(np.c_[columns, list_columns(games)], games["score"].to_numpy())
-    share = groups.value_counts(normalize=True)[columns.columns].to_numpy()
-    centre = ELO_PER_LOGIT * (np.eye(len(weights), len(share)) - np.r_[share, 0, 0][:, None])
+    group_columns = _group_columns(groups)
+    columns = np.column_stack([group_columns, list_columns(games)])
+    weights, influence = _logistic_regression(columns, games["score"].to_numpy())
+    average_seat = np.zeros(len(weights))
+    shares = groups.value_counts(normalize=True)[group_columns.columns]
+    average_seat[: len(shares)] = shares
     white, black = pd.factorize(pd.concat([games["white"], games["black"]]))[0].reshape(2, -1)
     rows = []
-    for contrast, side in zip(centre.T, columns.to_numpy().T, strict=True):
+    for group, side in enumerate(group_columns.to_numpy().T):
+        contrast = ELO_PER_LOGIT * (np.eye(len(weights))[group] - average_seat)
+        offset = weights @ contrast
         members = len(np.union1d(white[side > 0], black[side < 0]))
-        error = clustered_error(influence @ contrast, white, black)
-        offset, margin = weights @ contrast, stdtrit(members - 1, 0.975) * error
+        margin = margin_95(clustered_error(influence @ contrast, white, black), members)
         rows.append([offset, offset - margin, offset + margin, np.count_nonzero(side), members])
-    table = pd.DataFrame(rows, columns.columns, ["offset", "low", "high", "games", "players"])
+    table = pd.DataFrame(rows, group_columns.columns, ["offset", "low", "high", "games", "players"])
     return table[table["players"] >= FEWEST_MEMBERS]

@@ -13,7 +13,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..formats.files import open_path, text_lines
+from ..formats.files import open_path
+from ..formats.streams import text_lines
 from ..values.names import tidy
 from ..values.records import shown
 from ...runtime.errors import InputError

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from ..fields.parsing import Rows
+from ..groups import component_roots
 from .aliases import Aliases
 from .directory import Directory
 from .ids import valid_fide_ids, valid_other_ids
@@ -27,7 +28,6 @@ from chessrank.data.players.spellings import (
     Labels,
     Pairs,
     find_blocks,
-    first_linked,
     groups_of,
     join_spellings,
     joined_labels,
@@ -193,9 +193,9 @@ def _alias_targets(players: Players, aliases: Aliases) -> tuple[list[str], list[
             target = target_of.setdefault(node(left), right)
             if node(target) != node(right):
                 raise InputError(f"{aliases.name} makes {left!r} both {target!r} and {right!r}.")
-    links = [(node(left), node(right)) for left, right in aliases.same]
+    links = np.array([(node(left), node(right)) for left, right in aliases.same])
     most_nodes = len(nodes) + 2 * len(aliases.apart)
-    component = first_linked(most_nodes, links).tolist()
+    component = component_roots(most_nodes, *links.T).tolist()
     for left, right in aliases.apart:
         if node(left) != node(right) and component[node(left)] == component[node(right)]:
             raise InputError(

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ..groups import component_roots
 from .evidence import clash, compare_ratings
 from .sides import Sides
 from ..values.names import KEYS, all_widest_keys, loose_key, person_words, plain_key
@@ -118,31 +119,32 @@ def _label_keys(entries: Entries, entry: int) -> Iterator[tuple[int, str]]:
                 yield 2, f"{labels.other_id} {word}"
 
 
-def _links_by_spelling(entries: Entries) -> list[tuple[int, int]]:
+def _links_by_spelling(entries: Entries) -> Ints:
     """Link each entry to one holder of each of its loosest keys."""
     names = pa.array(map(without_id, entries.names, entries.labels), TEXT, size=len(entries.names))
     owners, keys = all_widest_keys(names)
     codes = encode(keys).codes
     holder = np.empty(len(codes), np.int64)
     holder[codes] = owners
-    return np.column_stack([owners, holder[codes]])[owners != holder[codes]].tolist()
+    return np.column_stack([owners, holder[codes]])[owners != holder[codes]]
 
 
-def _links_by_label(entries: Entries) -> list[tuple[int, int]]:
+def _links_by_label(entries: Entries) -> Ints:
     """Link each entry to the first holder of each of its labels."""
     holder: dict[tuple[int, str], int] = {}
-    return [
+    links = [
         (entry, holder.setdefault(key, entry))
         for entry, labels in enumerate(entries.labels)
         if any(labels)
         for key in _label_keys(entries, entry)
     ]
+    return np.array(links, np.int64).reshape(-1, 2)
 
 
 def find_blocks(entries: Entries) -> list[list[int]]:
     """The blocks of two or more `entries`, which shared labels or keys connect."""
-    links = _links_by_spelling(entries) + _links_by_label(entries)
-    return groups_of(first_linked(len(entries.names), links))
+    one, other = np.vstack([_links_by_spelling(entries), _links_by_label(entries)]).T
+    return groups_of(component_roots(len(entries.names), one, other))
 
 # %% ../../../nbs/api/data/players/spellings.ipynb #592f6bbe
 LARGEST_BLOCK = 60  # entries that are compared pairwise; a round figure, to bound the work
