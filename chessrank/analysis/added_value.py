@@ -29,7 +29,7 @@ def _fit_weights(
         log_loss = np.sum(np.logaddexp(0, adjusted) - score * adjusted)
         penalty = weights @ weights / (2 * prior_deviation**2)
         gradient = (expit(adjusted) - score) @ evidence + weights / prior_deviation**2
-        return log_loss + penalty, gradient
+        return float(log_loss + penalty), gradient
 
     return minimize(loss_and_gradient, np.zeros(evidence.shape[1]), jac=True).x
 

@@ -22,7 +22,7 @@ def _share_covered(error: Floats, deviation: Floats, pairs: int, rng: np.random.
     one = rng.integers(len(error), size=pairs)
     other = (one + rng.integers(1, len(error), size=pairs)) % len(error)
     margin = Z_95 * np.hypot(deviation[one], deviation[other])
-    return np.mean(np.abs(error[one] - error[other]) <= margin)
+    return float(np.mean(np.abs(error[one] - error[other]) <= margin))
 
 
 def interval_coverage(

@@ -74,7 +74,7 @@ def _fit_log_normal(tail: Ints) -> tuple[float, float, Floats]:
         return at_least + np.log(np.maximum(-np.expm1(more - at_least), _LEAST_CHANCE))
 
     def loss(parameters: Floats) -> float:
-        return -counts @ log_chances(parameters)
+        return float(-counts @ log_chances(parameters))
 
     guess = [np.log(tail).mean(), max(np.log(tail).std(), _SIGMA_BOUNDS[0])]
     fit = minimize(loss, guess, method="Nelder-Mead", bounds=[_MU_BOUNDS, _SIGMA_BOUNDS]).x
