@@ -26,12 +26,12 @@ FIRST_SEED = 1000  # the tests use lower ones
 BOOKS = {"balanced": BALANCED, "unbalanced": UNBALANCED, "one-sided": Book(bias=700, spread=400)}
 
 
-def field(size: int, spread: float, rng: np.random.Generator) -> dict[str, float]:
-    return {f"Engine{chr(65 + at)} 1.0": it for at, it in enumerate(rng.normal(0, spread, size))}
+def random_strengths(size: int, spread: float, rng: np.random.Generator) -> dict[str, float]:
+    return {f"Engine{chr(65 + n)} 1.0": elo for n, elo in enumerate(rng.normal(0, spread, size))}
 
 
-def gaps(games: pd.DataFrame, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The list's gap from the first engine to each other one, and its margin."""
+def differences(games: pd.DataFrame, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The list's difference from the first engine to each other one, and its margin."""
     rating, covariance = joint_ratings(ChessRank(constant=True).fit(games), names)
     return rating[0] - rating[1:], Z95 * np.sqrt(gap_variances(covariance)[0, 1:])
 
@@ -42,11 +42,11 @@ def margins() -> pd.DataFrame:
     for name, book in BOOKS.items():
         for pairs in (50, 500, 5000):
             for seed in range(FIRST_SEED, FIRST_SEED + 20):
-                names = list(strengths := field(2, 40, np.random.default_rng(seed)))
+                names = list(strengths := random_strengths(2, 40, np.random.default_rng(seed)))
                 games = simulate_pairs(strengths, gauntlet(names), pairs, book, seed=seed)
-                (gap,), (margin,) = gaps(games, names)
+                (difference,), (margin,) = differences(games, names)
                 match = chessrank.match(games, *names)
-                moved = abs(gap - match["elo"]) / match["margin"]
+                moved = abs(difference - match["elo"]) / match["margin"]
                 rows.append((name, pairs, margin / match["margin"], moved))
     table = pd.DataFrame(rows, columns=["book", "pairs", "ratio", "moved"])
     return table.groupby(["book", "pairs"], sort=False).agg(
@@ -65,16 +65,16 @@ TESTS = {  # the book, the pairs in an encounter, and whether all encounters sha
 
 
 def coverage(repeats: int = 80) -> pd.DataFrame:
-    """Sixteen engines: how often the 95% interval of a gap to the first holds the true gap."""
+    """Sixteen engines: how often the 95% interval of a difference from the first is right."""
     rows = []
     for name, (book, rounds, shared) in TESTS.items():
         for seed in range(FIRST_SEED, FIRST_SEED + repeats):
-            names = list(strengths := field(16, 100, rng := np.random.default_rng(seed)))
+            names = list(strengths := random_strengths(16, 100, rng := np.random.default_rng(seed)))
             plan = gauntlet(names) if "gauntlet" in name else list(combinations(names, 2))
             games = simulate_pairs(strengths, plan, rounds, BOOKS[book], shared, rng)
             first, *others = strengths.values()
-            gap, margin = gaps(games, names)
-            covered = np.abs(gap - BOOKS[book].elo(first - np.array(others))) <= margin
+            difference, margin = differences(games, names)
+            covered = np.abs(difference - BOOKS[book].elo(first - np.array(others))) <= margin
             rows.append((name, covered.mean(), margin.mean()))
     table = pd.DataFrame(rows, columns=["test", "covered", "margin"])
     return table.groupby("test", sort=False).mean()
@@ -87,7 +87,7 @@ def wrong_pairs(model, strengths: dict[str, float]) -> int:
 
 def played_out(seed: int, suggested: bool, steps: int, batch: int) -> list[int]:
     """The pairs in the wrong order after one batch as a round robin, and after each further one."""
-    names = list(strengths := field(12, 150, rng := np.random.default_rng(seed)))
+    names = list(strengths := random_strengths(12, 150, rng := np.random.default_rng(seed)))
     everyone = list(combinations(names, 2))
     plan, parts, wrong = everyone * (batch // 2 // len(everyone)), [], []
     for step in range(steps):
@@ -130,8 +130,8 @@ def tcec() -> pd.DataFrame:
             "versions": len(rating),
             "by_date": rating.corr(debut[rating.index], method="spearman"),
             "misplaced": ", ".join(
-                f"{rungs[at]} {ladder[at] - ladder[at + 1]:.0f} above {rungs[at + 1]}"
-                for at in falls
+                f"{rungs[rung]} {ladder[rung] - ladder[rung + 1]:.0f} above {rungs[rung + 1]}"
+                for rung in falls
             ),
         }
     return pd.DataFrame(

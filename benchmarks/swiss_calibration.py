@@ -18,16 +18,18 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 import chessrank
-from chessrank.events.odds.tournaments import with_odds
+from chessrank.events.odds.simulations import with_odds
 from chessrank.events.results.editions import with_editions
 from chessrank.events.results.scorecards import scorecards
 from chessrank.runtime.atomic import atomic_output
 
-FEWEST_PLAYERS, ROUNDS = 20, range(5, 14)
+FEWEST_PLAYERS = 20
+ROUNDS = range(5, 14)
 FEWEST_BOARDS = 0.85  # of a full event's; many broadcasts have only the top boards
-WIDEST_GAP = 0.5  # points between opponents, on average; team events and round robins have more
+MOST_SCORE_DIFFERENCE = 0.5  # between opponents, on average; other formats have more
 STAGES = {"start": 0, "a third": 1 / 3, "two thirds": 2 / 3}
-PLACES, BANDS = 3, [0, 0.02, 0.1, 0.25, 0.5, 1]
+PLACES = 3
+BANDS = [0, 0.02, 0.1, 0.25, 0.5, 1]
 
 
 def is_whole_swiss(cards: pd.DataFrame) -> bool:
@@ -45,7 +47,10 @@ def is_whole_swiss(cards: pd.DataFrame) -> bool:
     before = cards.groupby("player")["points"].cumsum() - cards["points"]
     before.index = pd.MultiIndex.from_frame(cards[["round", "player"]])
     theirs = before[pd.MultiIndex.from_frame(cards[["round", "opponent"]])]
-    return sections == 1 and np.abs(before.to_numpy() - theirs.to_numpy()).mean() <= WIDEST_GAP
+    return (
+        sections == 1
+        and np.abs(before.to_numpy() - theirs.to_numpy()).mean() <= MOST_SCORE_DIFFERENCE
+    )
 
 
 def swisses(games: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -10,18 +10,18 @@ from pkgutil import resolve_name
 from typing import Any
 
 # %% ../nbs/api/package.ipynb #501e99f4
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
-_HOMES = {
-    "backtest": "commands.api:backtest",
+_ADDRESSES = {
+    "backtest": "commands.backtesting:backtest",
     "changes": "commands.changing:changes",
-    "check": "commands.api:check",
+    "check": "commands.checking:check",
     "event": "commands.event:event",
-    "fit": "commands.api:fit",
+    "fit": "commands.rating:fit",
     "forecast": "commands.forecasting:forecast",
     "plot": "commands.plotting:plot",
-    "predict": "commands.forecasting:predict",
-    "rate": "commands.api:rate",
+    "predict": "commands.predicting:predict",
+    "rate": "commands.rating:rate",
     "report": "commands.report:report",
     "match": "commands.match:match",
     "head_to_head": "commands.engine_tables:head_to_head",
@@ -41,14 +41,14 @@ _HOMES = {
     "ChessrankError": "runtime.errors:ChessrankError",
     "InputError": "runtime.errors:InputError",
 }
-__all__ = list(_HOMES)
+__all__ = list(_ADDRESSES)
 
 # %% ../nbs/api/package.ipynb #bf8c2a63
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _ADDRESSES:
         raise AttributeError(f"module 'chessrank' has no attribute {name!r}")
-    return resolve_name(f"chessrank.{_HOMES[name]}")
+    return resolve_name(f"chessrank.{_ADDRESSES[name]}")
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES})
+    return sorted({*globals(), *_ADDRESSES})

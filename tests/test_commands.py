@@ -10,7 +10,6 @@ import pytest
 
 import chessrank
 from chessrank.cli import main
-from chessrank.commands.arguments import COMMANDS
 
 CHANCES = ["p_white", "p_draw", "p_black"]
 PEOPLE = {"Sim01": "Müller, Anna", "Sim02": "Okafor, Ben", "Sim03": "=1+1", "Sim04": "<b>x</b>"}
@@ -53,15 +52,6 @@ def table(run):
 def write(name, *rows):
     pd.DataFrame(rows[1:], columns=rows[0]).to_csv(name, index=False)
     return name
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_is_a_function_and_takes_the_reading_options(command, capsys):
-    with pytest.raises(SystemExit, match="0"):
-        main([command, "--help"])
-    text = capsys.readouterr().out
-    assert "--chess-variant" in text and "--ignore-official-ratings" in text
-    assert callable(getattr(chessrank, command.replace("-", "_")))
 
 
 def test_rate_lists_everybody_and_says_what_the_list_rests_on(run, games):

@@ -10,11 +10,11 @@ import pytest
 from scipy.special import expit, ndtr
 
 from chessrank.evaluation.model import ELO_PER_LOGIT
-from chessrank.events.odds.entrants import Field
+from chessrank.events.odds.entrants import Entrants
+from chessrank.events.odds.knockouts import knockout_odds
 from chessrank.events.odds.teams import team_match_odds
 from chessrank.events.odds.tournaments import (
     berger_whites,
-    knockout_odds,
     match_odds,
     round_robin_odds,
 )
@@ -24,8 +24,8 @@ RATINGS = {"A": 1900, "B": 1850, "C": 1800, "D": 1650}
 NOISE = 0.006  # about four standard errors
 
 
-def field_of(n, **settings):
-    return Field.from_ratings(dict(list(RATINGS.items())[:n]), white_advantage=60, **settings)
+def entrants_of(n, **settings):
+    return Entrants.from_ratings(dict(list(RATINGS.items())[:n]), white_advantage=60, **settings)
 
 
 def games_of(*rows):
@@ -64,54 +64,54 @@ def assert_agree(simulated, exact):
 
 @pytest.mark.parametrize("length", [1, 2, 3, 12])
 def test_match_agrees_with_enumeration(length):
-    field, schedule = field_of(2), [(game % 2, 1 - game % 2) for game in range(length)]
-    assert_agree(match_odds(field, length), exact_odds(field.chances, schedule, [0, 0]))
+    entrants, schedule = entrants_of(2), [(game % 2, 1 - game % 2) for game in range(length)]
+    assert_agree(match_odds(entrants, length), exact_odds(entrants.chances, schedule, [0, 0]))
 
 
 def test_round_robin_agrees_with_enumeration():
-    field, berger = field_of(4), [(0, 3), (1, 2), (3, 2), (0, 1), (1, 3), (2, 0)]
-    odds = round_robin_odds(field)
-    assert_agree(odds, exact_odds(field.chances, berger, [0] * 4))
+    entrants, berger = entrants_of(4), [(0, 3), (1, 2), (3, 2), (0, 1), (1, 3), (2, 0)]
+    odds = round_robin_odds(entrants)
+    assert_agree(odds, exact_odds(entrants.chances, berger, [0] * 4))
     assert odds.p_top3.sum() == pytest.approx(3) and odds.expected_place.sum() == pytest.approx(10)
 
 
 def test_games_played_keep_their_points_and_use_up_their_colours():
-    field, played = field_of(3), games_of(("C", "A", 1), ("A", "B", 0.5), ("B", "A", 0))
-    exact = exact_odds(field.chances, [(0, 2), (1, 2), (2, 1)], [1.5, 0.5, 1])
-    assert_agree(round_robin_odds(field, 2, played), exact)
+    entrants, played = entrants_of(3), games_of(("C", "A", 1), ("A", "B", 0.5), ("B", "A", 0))
+    exact = exact_odds(entrants.chances, [(0, 2), (1, 2), (2, 1)], [1.5, 0.5, 1])
+    assert_agree(round_robin_odds(entrants, 2, played), exact)
 
 
-def test_doubtful_ratings_agree_with_quadrature_and_help_the_underdog():
-    field, schedule = field_of(2, deviation=[120, 90]), [(0, 1), (1, 0)] * 4
+def test_uncertain_ratings_agree_with_quadrature_and_help_the_underdog():
+    entrants, schedule = entrants_of(2, deviation=[120, 90]), [(0, 1), (1, 0)] * 4
     nodes, weights = np.polynomial.hermite_e.hermegauss(21)
     exact = 0
-    for edge, weight in zip(150 * nodes, weights / weights.sum(), strict=True):
+    for difference, weight in zip(150 * nodes, weights / weights.sum(), strict=True):
         chances = np.zeros((2, 2, 3))
         for white, sign in enumerate([1, -1]):
-            win, loss = field.decisive(white, 1 - white, sign * edge)
+            win, loss = entrants.win_and_loss(white, 1 - white, sign * difference)
             chances[white, 1 - white] = win, 1 - win - loss, loss
         exact += weight * exact_odds(chances, schedule, [0, 0])
-    sure = exact_odds(field.chances, schedule, [0, 0])
-    assert_agree(match_odds(field, 8), exact)
+    sure = exact_odds(entrants.chances, schedule, [0, 0])
+    assert_agree(match_odds(entrants, 8), exact)
     np.testing.assert_allclose(exact.points, sure.points, atol=1e-4)
     assert exact.p_win[1] > sure.p_win[1] + 0.03
 
 
 @pytest.mark.parametrize("draw_rate", [0.0, 0.3, 0.8])
 def test_an_error_moves_the_score_as_on_elos_curve(draw_rate):
-    field = Field.from_ratings({"A": 0, "B": 0}, draw_rate=draw_rate)
-    win, loss = field.decisive(0, 1, np.array([30.0]))
+    entrants = Entrants.from_ratings({"A": 0, "B": 0}, draw_rate=draw_rate)
+    win, loss = entrants.win_and_loss(0, 1, np.array([30.0]))
     assert (1 + win - loss) / 2 == pytest.approx(expit(30 / ELO_PER_LOGIT), abs=0.001)
 
 
 def test_an_endless_match_goes_to_whoever_is_really_stronger():
-    field = Field.from_ratings({"A": 1550, "B": 1500}, deviation=[50, 0], draw_rate=0)
-    assert match_odds(field, 10**7).p_win[0] == pytest.approx(ndtr(1), abs=0.01)
+    entrants = Entrants.from_ratings({"A": 1550, "B": 1500}, deviation=[50, 0], draw_rate=0)
+    assert match_odds(entrants, 10**7).p_win[0] == pytest.approx(ndtr(1), abs=0.01)
 
 
 def test_an_error_that_everyone_shares_changes_nothing():
-    sure = field_of(2)
-    shared = Field(sure.players, sure.rating, sure.chances, np.full((2, 2), 300.0**2))
+    sure = entrants_of(2)
+    shared = Entrants(sure.players, sure.rating, sure.chances, np.full((2, 2), 300.0**2))
     assert match_odds(shared, 20).p_win[0] == pytest.approx(match_odds(sure, 20).p_win[0], abs=0.01)
 
 
@@ -142,19 +142,19 @@ def exact_winners(chances, draw, length):
     [(4, 2, False, ((0, 1), (2, 3))), (4, 3, True, ((0, 3), (1, 2))), (3, 1, False, (0, (1, 2)))],
 )
 def test_knockout_agrees_with_enumeration(n, length, seeded, draw):
-    field = field_of(n)
-    exact = exact_winners(field.chances, draw, length)
-    odds = knockout_odds(field, length, seeded=seeded).sort_values("player")
+    entrants = entrants_of(n)
+    exact = exact_winners(entrants.chances, draw, length)
+    odds = knockout_odds(entrants, length, seeded=seeded).sort_values("player")
     np.testing.assert_allclose(odds.p_win, [exact[i] for i in range(n)], atol=NOISE)
     assert odds.p_final.sum() == pytest.approx(2)
 
 
 def test_a_finalist_has_won_the_semi_final_however_it_was_settled():
     played = games_of(("A", "B", 0.5), ("B", "A", 0.5), ("B", "D", 1))
-    odds = knockout_odds(field := field_of(4), 2, played).set_index("player")
+    odds = knockout_odds(entrants := entrants_of(4), 2, played).set_index("player")
     assert list(odds.p_final[["A", "B", "C", "D"]]) == [0, 1, 0, 1]
-    wins, losses = field.chances[1, 3, [0, 2]] + field.chances[3, 1, [2, 0]]
-    comeback = field.chances[3, 1, 0] * losses / (wins + losses)
+    wins, losses = entrants.chances[1, 3, [0, 2]] + entrants.chances[3, 1, [2, 0]]
+    comeback = entrants.chances[3, 1, 0] * losses / (wins + losses)
     assert odds.p_win["D"] == pytest.approx(comeback, abs=NOISE)
 
 
@@ -167,18 +167,18 @@ def test_berger_tables_share_the_colours(n):
 
 def test_impossible_events_are_refused():
     with pytest.raises(InputError, match="played 2 games"):
-        match_odds(field_of(2), 1, games_of(("A", "B", 1), ("B", "A", 1)))
+        match_odds(entrants_of(2), 1, games_of(("A", "B", 1), ("B", "A", 1)))
     with pytest.raises(InputError, match="'C'"):
-        match_odds(field_of(2), 4, games_of(("A", "C", 1)))
+        match_odds(entrants_of(2), 4, games_of(("A", "C", 1)))
     with pytest.raises(InputError, match="do not fit the bracket"):
-        knockout_odds(field_of(4), 2, games_of(("A", "C", 1), ("B", "D", 1)))
+        knockout_odds(entrants_of(4), 2, games_of(("A", "C", 1), ("B", "D", 1)))
     with pytest.raises(InputError, match="1 to"):
-        match_odds(field_of(2), 0)
+        match_odds(entrants_of(2), 0)
 
 
 def test_a_playoff_is_two_games_at_each_speed_and_then_sudden_death():
-    slow, rapid = field_of(2), Field.from_ratings({"A": 1700, "B": 1900}, white_advantage=40)
-    blitz = Field.from_ratings({"A": 2000, "B": 1900}, draw_rate=0.1)
+    slow, rapid = entrants_of(2), Entrants.from_ratings({"A": 1700, "B": 1900}, white_advantage=40)
+    blitz = Entrants.from_ratings({"A": 2000, "B": 1900}, draw_rate=0.1)
     level = exact_odds(slow.chances, [(0, 1), (1, 0)], [0, 0]).loc[0]
     fast = exact_odds(rapid.chances, [(0, 1), (1, 0)], [0, 0]).loc[0]
     last = blitz.chances[0, 1, 0] / (1 - blitz.chances[0, 1, 1])
@@ -197,15 +197,15 @@ def test_a_playoff_is_two_games_at_each_speed_and_then_sudden_death():
     ],
 )
 def test_team_match_agrees_with_enumeration(length, played, schedule, start):
-    field, exact = field_of(4), defaultdict(float)
-    for table, chance in final_tables(field.chances, schedule, start).items():
+    entrants, exact = entrants_of(4), defaultdict(float)
+    for table, chance in final_tables(entrants.chances, schedule, start).items():
         exact[sum(table[:2]), sum(table[2:])] += chance
-    odds = team_match_odds(field, length, games_of(*played), simulations=1)
+    odds = team_match_odds(entrants, length, games_of(*played), simulations=1)
     assert odds.set_index(["first", "second"]).p_score.to_dict() == pytest.approx(exact)
 
 
 def test_an_error_that_a_team_shares_makes_a_rout_likelier():
-    apart = field_of(4, deviation=150)
+    apart = entrants_of(4, deviation=150)
     shared = replace(apart, covariance=150.0**2 * np.kron(np.eye(2), np.ones((2, 2))))
     independent, together = (team_match_odds(f, simulations=20_000) for f in (apart, shared))
     assert together.p_score.iloc[-1] > independent.p_score.iloc[-1] + 0.02

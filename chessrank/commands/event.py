@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['event']
 
-# %% ../../nbs/api/commands/event.ipynb #a782da22
+# %% ../../nbs/api/commands/event.ipynb #b81a901c
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,11 +13,12 @@ from typing import Any
 
 import pandas as pd
 
-from .forecasting import with_notes
 from .inputs import Inputs, fitted, open_inputs, typed_names
+from .options import FitOptions
 from .played import Played, forfeit_notes, played_in_event
-from .targets import check_out
+from .targets import check_out, deliver, input_notes
 from ..data.games import is_dated
+from ..data.options import ReadOptions
 from ..data.sources import Source
 from ..data.values.dates import time_bounds
 from ..evaluation.model import Model
@@ -34,61 +35,75 @@ from ..models.classical.fide import GAP_FOR_SCORE
 from ..reporting.lists.rating_list import SAME_SCALE
 from ..runtime.counts import counted, tally
 from ..runtime.errors import InputError
+from ..runtime.signatures import takes_options
 
-# %% ../../nbs/api/commands/event.ipynb #dff59177
+# %% ../../nbs/api/commands/event.ipynb #e11c0feb
 def _earlier_ratings(inputs: Inputs, played: Played, players: pd.Index) -> pd.Series:
-    games = inputs.games.drop(played.games.index)
-    games = games[time_bounds(games)[1] < played.cards["time"].min()].reset_index(drop=True)
-    if not (games["white"].isin(players) | games["black"].isin(players)).any():
+    """These players' ratings from the games before the event, or NaN."""
+    other_games = inputs.games.drop(played.games.index)
+    _, latest_time = time_bounds(other_games)
+    earlier = other_games[latest_time < played.cards["time"].min()].reset_index(drop=True)
+    if not (earlier["white"].isin(players) | earlier["black"].isin(players)).any():
         return pd.Series(index=players, dtype=float)
-    model = fitted(replace(inputs, table=games, model=clone(inputs.model)))
+    model = fitted(replace(inputs, table=earlier, model=clone(inputs.model)))
     return model.ratings().set_index("player")["rating"].reindex(players)
 
 
-def _ratings_before(own: pd.Series, official: pd.Series) -> tuple[pd.Series, str]:
-    """The ratings to measure against, and a sentence on what they are."""
-    filled, source = own.fillna(official), "The ratings are from the games before the event"
-    if abs((own - official).dropna().median()) < SAME_SCALE and filled.count() > own.count():
-        debutants = counted(filled.count() - own.count(), "player")
-        return filled, f"{source}, or official for {debutants} with no such game."
-    if own.count() and own.count() >= official.count():
-        return own, f"{source}."
+def _choose_ratings(earlier: pd.Series, official: pd.Series) -> tuple[pd.Series, str]:
+    """The ratings to measure against, and a note on what they are."""
+    from_games = "The ratings are from the games before the event"
+    on_one_scale = abs((earlier - official).dropna().median()) < SAME_SCALE
+    combined = earlier.fillna(official)
+    if on_one_scale and combined.count() > earlier.count():
+        debutants = counted(combined.count() - earlier.count(), "player")
+        return combined, f"{from_games}, or official for {debutants} with no such game."
+    if earlier.count() and earlier.count() >= official.count():
+        return earlier, f"{from_games}."
     if official.count():
         return official, "The ratings are the official ones."
-    return own, (
+    return earlier, (
         "Nobody had a rating. Expected scores need official ratings, or earlier games that no "
         "filter such as --since has left out."
     )
 
-# %% ../../nbs/api/commands/event.ipynb #ef440e57
+
+def _ratings_before(inputs: Inputs, played: Played, use_official: bool) -> tuple[pd.Series, str]:
+    """Each player's rating before the event, and a note on where the ratings come from."""
+    official = played.cards.groupby("player")["official"].first()
+    if not use_official:
+        return _choose_ratings(_earlier_ratings(inputs, played, official.index), official)
+    if not official.count():
+        raise InputError("This event's games have no official ratings to use.")
+    return _choose_ratings(pd.Series(index=official.index, dtype=float), official)
+
+# %% ../../nbs/api/commands/event.ipynb #fcd5485a
 def _record_notes(played: Played, rounds: int, round_robin: bool) -> list[str]:
-    cards, notes = played.cards, forfeit_notes(played, "No points are given for")
-    byes = cards["points"][cards["opponent"].isna()]
-    if len(byes):
-        untold = f"; one with no result is worth {int(not round_robin)}" * int(byes.isna().any())
-        notes.append(f"The points include {counted(len(byes), 'bye')}{untold}.")
-    missing = rounds * cards["player"].nunique() - len(cards.drop_duplicates(["player", "round"]))
-    if missing > 0 and not round_robin:
+    """Notes on forfeits, byes, absences and speeds."""
+    cards = played.cards
+    notes = forfeit_notes(played, "No points are given for")
+    bye_points = cards["points"][cards["opponent"].isna()]
+    if len(bye_points):
+        note = f"The points include {counted(len(bye_points), 'bye')}"
+        if bye_points.isna().any():
+            note += f"; one with no result is worth {0 if round_robin else 1}"
+        notes.append(f"{note}.")
+    absences = rounds * cards["player"].nunique() - len(cards.drop_duplicates(["player", "round"]))
+    if absences > 0 and not round_robin:
         notes.append(
-            f"Rounds in which a player has no game, forfeit or bye: {missing:,}. They count as "
+            f"Rounds in which a player has no game, forfeit or bye: {absences:,}. They count as "
             "absences, so points and tie-breaks are right only if the file has every board and bye."
         )
     if not rounds and not round_robin:
         notes.append("Not every game has a round, so the tie-breaks allow for no missed rounds.")
-    speeds = played.games.get("speed", pd.Series(dtype="str")).astype("str").value_counts()
-    if len(speeds := speeds.drop("unknown", errors="ignore")) > 1:
-        notes.append(f"The event mixes speeds: {tally(speeds.items())}. --speed keeps one.")
+    speeds = played.games.get("speed", pd.Series(dtype="str")).astype("str")
+    games_by_speed = speeds.value_counts().drop("unknown", errors="ignore")
+    if len(games_by_speed) > 1:
+        notes.append(f"The event mixes speeds: {tally(games_by_speed.items())}. --speed keeps one.")
     return notes
-
-# %% ../../nbs/api/commands/event.ipynb #1c6202fa
-def _dates(games: pd.DataFrame) -> str:
-    """When the games were played, if their days are known."""
-    if games.empty or not is_dated(games["time"]) or {*games.get("date_precision", [])} - {"day"}:
-        return ""
-    return ", " + " to ".join(games["time"].agg(["min", "max"]).dt.strftime("%Y-%m-%d").unique())
 
 
 def _rating_notes(table: pd.DataFrame) -> list[str]:
+    """Notes on the standings' expected scores, performances and rating changes."""
     notes = []
     if table["rating"].isna().any() and table["rating"].notna().any():
         notes.append("Expected scores and performances leave out games against the unrated.")
@@ -104,7 +119,26 @@ def _rating_notes(table: pd.DataFrame) -> list[str]:
         )
     return notes
 
-# %% ../../nbs/api/commands/event.ipynb #95d81c53
+
+def _title(name: str, games: pd.DataFrame, players: int, rounds: int) -> str:
+    """The event's name and size, and its dates if their days are known."""
+    title = f"{name or 'All games'}: {counted(players, 'player')}, {counted(len(games), 'game')}"
+    if rounds:
+        title += f" in {counted(rounds, 'round')}"
+    if len(games) and is_dated(games["time"]) and {*games.get("date_precision", [])} <= {"day"}:
+        first_and_last = games["time"].agg(["min", "max"]).dt.strftime("%Y-%m-%d")
+        title += ", " + " to ".join(first_and_last.unique())
+    return title
+
+# %% ../../nbs/api/commands/event.ipynb #44b61294
+def _k_factors(inputs: Inputs, typed: Mapping[str, float]) -> dict[str, float]:
+    """The K factors that the user gave, under the games' own names."""
+    if not all(0 < k <= 100 for k in typed.values()):
+        raise InputError("A K factor is over 0 and at most 100. FIDE's are 10, 20 and 40.")
+    return dict(zip(typed_names(inputs, list(typed)), typed.values(), strict=True))
+
+
+@takes_options(FitOptions, ReadOptions)
 def event(
     games: Source | Model,
     event: str | None = None,
@@ -116,38 +150,44 @@ def event(
     out: str | Path | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """The standings of one `event`, which needs no name if the games hold no other.
+    """Give an event's standings or crosstable.
 
-    Expected scores and performances are against the ratings before it, or with `use_official`
-    against the official ones. `k_factors` gives players' K for FIDE's rating change.
+    Args:
+        games: Files, a folder, a frame, "demo" or "kaggle2010"; or a saved fit or a fitted model.
+        event: The event's name or a part of it, if `games` hold several.
+        crosstable: Give each player's results in place of the standings.
+        tie_breaks: The tie-breaks in order, from buchholz_cut1, buchholz, sonneborn_berger, wins
+            and performance.
+        use_official: Measure against the official ratings, and not those from earlier games.
+        k_factors: A player's K, for FIDE's rating change. In Python, a dict by name.
+        out: Write the table to this .csv, .tsv, .json, .xlsx or .parquet file.
+        **options: The fitting and reading options.
+
+    Returns:
+        A row for each player, in order of rank. Its `attrs` hold `notes`, `title` and `tie_breaks`.
     """
     inputs = open_inputs(games, **options)
     name, played = played_in_event(inputs, event)
-    cards, k_factors = played.cards, k_factors or {}
     check_out(out, inputs)
-    official = cards.groupby("player")["official"].first()
-    if not all(0 < k <= 100 for k in k_factors.values()):
-        raise InputError("A K factor is over 0 and at most 100. FIDE's are 10, 20 and 40.")
-    k = dict(zip(typed_names(inputs, list(k_factors)), k_factors.values(), strict=True))
-    if use_official and not official.count():
-        raise InputError("This event's games have no official ratings to use.")
-    own = official[:0] if use_official else _earlier_ratings(inputs, played, official.index)
-    before, source = _ratings_before(own.reindex(official.index), official)
+    k = _k_factors(inputs, k_factors or {})
+    before, ratings_note = _ratings_before(inputs, played, use_official)
     tie_breaks = [tie_breaks] if isinstance(tie_breaks, str) else tie_breaks
-    table = standings(cards, before, k, tie_breaks).drop(columns="event")
+    table = standings(played.cards, before, k, tie_breaks).drop(columns="event")
     table = table.round({"rating": 2, "expected": 4, "surplus": 4})
-    players, rounds, round_robin = event_formats(cards).iloc[0]
-    order = tie_breaks or (ROUND_ROBIN_TIE_BREAKS if round_robin else SWISS_TIE_BREAKS)
-    words = ", then ".join(TIE_BREAKS[name] for name in order)
-    notes = [f"Ties are broken by {words}, under FIDE's rules of March 2026.", source]
-    notes += [] if name else ["These games name no event, so they are all taken as one."]
-    notes += [] if crosstable else _rating_notes(table)
+
+    players, rounds, round_robin = event_formats(played.cards).iloc[0]
+    tie_breaks = tie_breaks or (ROUND_ROBIN_TIE_BREAKS if round_robin else SWISS_TIE_BREAKS)
+    in_words = ", then ".join(TIE_BREAKS[tie_break] for tie_break in tie_breaks)
+    notes = [f"Ties are broken by {in_words}, under FIDE's rules of March 2026.", ratings_note]
+    if not name:
+        notes.append("These games name no event, so they are all taken as one.")
+    if crosstable:
+        table = make_crosstable(played.cards, table)
+    else:
+        notes += _rating_notes(table)
     notes += _record_notes(played, rounds, round_robin)
-    table = with_notes(make_crosstable(cards, table) if crosstable else table, notes, inputs, out)
-    size = f"{counted(players, 'player')}, {counted(len(played.games), 'game')}"
-    length = f" in {counted(rounds, 'round')}" if rounds else ""
-    table.attrs |= {
-        "title": f"{name or 'All games'}: {size}{length}{_dates(played.games)}",
-        "tie_breaks": list(order),
-    }
+
+    table = deliver(table, input_notes(inputs) + notes, out)
+    table.attrs["title"] = _title(name, played.games, players, rounds)
+    table.attrs["tie_breaks"] = list(tie_breaks)
     return table

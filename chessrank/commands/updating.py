@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['with_changes', 'update_fit', 'update']
 
-# %% ../../nbs/api/commands/updating.ipynb #16bc6042
+# %% ../../nbs/api/commands/updating.ipynb #2bf778c7
 import logging
 from contextlib import nullcontext
 from copy import copy, deepcopy
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -19,7 +19,7 @@ from .fitting import link_versions, model_name
 from .inputs import Inputs, fitted, open_inputs, saved_path, with_layouts
 from .targets import check_save
 from ..data.games import is_dated
-from ..data.options import read_options
+from ..data.options import ReadOptions, read_options
 from ..data.provenance import provenance_of, with_provenance
 from ..data.sources import Source, source_names
 from ..data.update import Changes, add_games, remove_games
@@ -29,66 +29,93 @@ from ..models.registry import DEFAULT_MODEL
 from ..models.store import save_fit
 from ..runtime.atomic import locked
 from ..runtime.errors import InputError
+from ..runtime.signatures import takes_options
 
-# %% ../../nbs/api/commands/updating.ipynb #4429dae9
-def _relabelled(model: Model, games: pd.DataFrame) -> Model:
+# %% ../../nbs/api/commands/updating.ipynb #777890c8
+def _relabelled_copy(model: Model, games: pd.DataFrame) -> Model:
     """A copy of a fitted model, whose games take their provenance and file names from `games`."""
-    shares = model_name(model) == DEFAULT_MODEL  # whose `update` alters none of its arrays
-    model = copy(model) if shares else deepcopy(model)
-    own = with_provenance(model.pool_.table, provenance_of(games))
-    own["source_file"] = games["source_file"].array[: len(own)]
-    model.pool_ = replace(model.pool_, table=own)
+    may_share_arrays = model_name(model) == DEFAULT_MODEL  # whose `update` alters none of them
+    model = copy(model) if may_share_arrays else deepcopy(model)
+    own_games = with_provenance(model.pool_.table, provenance_of(games))
+    own_games["source_file"] = games["source_file"].array[: len(own_games)]
+    model.pool_ = replace(model.pool_, table=own_games)
     return model
 
 
 def with_changes(inputs: Inputs, changes: Changes) -> Inputs:
-    """The inputs with the changed games, and a model that is either fitted to those or unfitted."""
-    games, model = changes.games, inputs.model
-    redated = is_dated(games["time"]) != is_dated(inputs.games["time"])
-    if changes.corrected or changes.removed or redated or not model.is_fitted:
-        model = clone(model)
-    elif not changes.added:
-        model = _relabelled(model, games)
-    elif (model := _relabelled(model, games)).updates_quickly:
-        link_versions(model, games, inputs.fitting.families, inputs.settled)
+    """The inputs with changed games, and a model that is either fitted to those or unfitted.
+
+    Args:
+        inputs: The inputs before the change, which are left as they are.
+        changes: From `add_games` or `remove_games`.
+    """
+    games = changes.games
+    dating_changed = is_dated(games["time"]) != is_dated(inputs.games["time"])
+    needs_new_fit = (
+        not inputs.model.is_fitted
+        or changes.corrected
+        or changes.removed
+        or dating_changed
+        or (changes.added and not inputs.model.updates_quickly)
+    )
+    if needs_new_fit:
+        return replace(inputs, table=games, model=clone(inputs.model))
+    model = _relabelled_copy(inputs.model, games)
+    if changes.added:
+        link_versions(model, games, inputs.fitting.families, inputs.earlier_players)
         model.update(games.iloc[len(inputs.games) :])
-    else:
-        model = clone(model)
     return replace(inputs, table=games, model=model)
 
-# %% ../../nbs/api/commands/updating.ipynb #c558c458
-def _layout(games: pd.DataFrame, source: Source) -> dict[str, Any]:
-    """The reading options that were given for these files, or for this fit's dates."""
+# %% ../../nbs/api/commands/updating.ipynb #43992890
+def _remembered_layout(games: pd.DataFrame, source: Source) -> dict[str, Any]:
+    """The reading options that were given for the files of `source`, or for this fit's dates."""
     layouts = provenance_of(games).layouts
+    remembered = {}
+    for layout in layouts.values():
+        if "date_order" in layout:
+            remembered["date_order"] = layout["date_order"]
     names = source_names(source)
-    orders = [{"date_order": got["date_order"]} for got in layouts.values() if "date_order" in got]
-    known = [layouts[name] for name in names if name in layouts]
-    return (orders[-1] if orders else {}) | (known[0] if known and len(known) == len(names) else {})
+    if names and all(name in layouts for name in names):
+        remembered |= layouts[names[0]]
+    return remembered
 
 
-def _changed(
-    old: Inputs, games: Source | None, remove: Source | None, treat_as: Any, options: dict[str, Any]
+def _apply_changes(
+    old: Inputs,
+    games: Source | None,
+    remove: Source | None,
+    treat_as: Literal["new", "corrected"] | None,
+    options: dict[str, Any],
 ) -> tuple[Inputs, Changes]:
-    changes, paths = Changes(old.games), []
+    """Take out the games of `remove`, and then add `games`."""
+    changes = Changes(old.games)
+    paths = []
     if remove is not None:
-        changes, reading = remove_games(old.games, remove, **_layout(old.games, remove) | options)
-        paths += reading.paths
+        remove_options = _remembered_layout(old.games, remove) | options
+        changes, report = remove_games(old.games, remove, **remove_options)
+        paths += report.paths
         if changes.games.empty:
             raise InputError("Nothing was changed: that would leave the fit with no games.")
     if games is not None:
         filters = provenance_of(old.games).filters
-        options, removed = (
-            old.reading | filters | _layout(old.games, games) | options,
-            changes.removed,
-        )
-        changes, reading = add_games(changes.games, games, treat_as, **options)
-        changes.games = with_layouts(changes.games, games, options)
-        changes.removed, paths = removed + changes.removed, paths + reading.paths
+        add_options = old.read_options | filters | _remembered_layout(old.games, games) | options
+        already_removed = changes.removed
+        changes, report = add_games(changes.games, games, treat_as, **add_options)
+        changes.games = with_layouts(changes.games, games, add_options)
+        changes.removed = already_removed + changes.removed
+        paths += report.paths
     if "source_file" not in changes.games:
         changes.games = changes.games.assign(source_file="")
     return replace(with_changes(old, changes), paths=paths), changes
 
-# %% ../../nbs/api/commands/updating.ipynb #d0515dcc
+# %% ../../nbs/api/commands/updating.ipynb #26e32aae
+def _changes_anything(old: Inputs, changes: Changes) -> bool:
+    if changes.added or changes.corrected or changes.removed or not old.model.is_fitted:
+        return True
+    return provenance_of(changes.games).unplayed != provenance_of(old.games).unplayed
+
+
+@takes_options(ReadOptions, noun="reading option")
 def update_fit(
     fit: str | Path | Model,
     games: Source | None = None,
@@ -99,35 +126,72 @@ def update_fit(
     save: str | Path | None = None,
     **options: Any,
 ) -> tuple[Model, Changes]:
-    """As `update`, with the account of what changed."""
-    read_options(**options)
+    """The work of `update`, which describes the parameters more fully.
+
+    Args:
+        fit: The fit to update.
+        games: The games to add or correct.
+        remove: The games to take out.
+        new: Whether all of `games` are new.
+        corrected: Whether `games` are earlier sheets again.
+        save: The file for the new fit, if not that of the old one.
+        **options: The reading options.
+
+    Returns:
+        The new model, and the account of what changed.
+    """
+    read_options(**options)  # refuses a wrong value before the fit is locked
     if new and corrected:
         raise InputError("The games cannot be both new and corrected.")
     path = None if isinstance(fit, Model) else Path(fit).expanduser()
     if path and not saved_path(path):
         raise InputError(f"{fit} is not a saved fit. Make one with chessrank rate GAMES --save.")
-    with locked(target) if (target := save or path) else nullcontext():
+    target = save or path
+    with locked(target) if target else nullcontext():
         old = open_inputs(path or fit)
-        treat_as = "new" if new else "corrected" if corrected else None
-        inputs, changes = _changed(old, games, remove, treat_as, options)
+        inputs, changes = _apply_changes(
+            old, games, remove, "new" if new else "corrected" if corrected else None, options
+        )
         check_save(target, inputs)
         model = fitted(inputs)
-        same = not (changes.added or changes.corrected or changes.removed)
-        same &= provenance_of(inputs.games).unplayed == provenance_of(old.games).unplayed
-        if target and (save or not same or not old.model.is_fitted):
+        if target and (save or _changes_anything(old, changes)):
             save_fit(model, target)
     return model, changes
 
-# %% ../../nbs/api/commands/updating.ipynb #fcae4d59
-def update(fit: str | Path | Model, games: Source | None = None, **options: Any) -> Model:
-    """Add games to a fit, and correct it. A saved fit is rewritten, unless `save` names a file.
+# %% ../../nbs/api/commands/updating.ipynb #e963f807
+@takes_options(ReadOptions, noun="reading option")
+def update(
+    fit: str | Path | Model,
+    games: Source | None = None,
+    *,
+    remove: Source | None = None,
+    new: bool = False,
+    corrected: bool = False,
+    save: str | Path | None = None,
+    **options: Any,
+) -> Model:
+    """Add, correct or remove games in a fit.
 
     A sheet that is given again adds its new games and replaces its corrected ones. Where that
-    cannot be told, say that the games are `new` or `corrected`. The games in `remove` are taken
-    out. Files are read with the fit's own names and filters, but for `until`, and with any reading
-    options given here.
+    cannot be told, say that the games are `new` or `corrected`. Files are read with the fit's own
+    names and filters, but for `until`, and with any reading options given here.
+
+    Args:
+        fit: A saved fit, which is rewritten. In Python, also a fitted model, which is not changed.
+        games: Files, a folder or a frame with the games to add or correct.
+        remove: Take out the games in this file.
+        new: Add every game, even if it looks like one that the fit has.
+        corrected: The files are earlier sheets again: replace their games, and take out those
+            that they have lost.
+        save: Write the new fit to this file, and not over `fit`.
+        **options: The reading options.
+
+    Returns:
+        The new model.
     """
-    model, changes = update_fit(fit, games, **options)
+    model, changes = update_fit(
+        fit, games, remove=remove, new=new, corrected=corrected, save=save, **options
+    )
     level = logging.WARNING if changes.corrected or changes.missing else logging.INFO
     logging.getLogger("chessrank").log(level, "%s", "\n".join(changes.lines()))
     return model

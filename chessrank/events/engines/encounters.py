@@ -5,50 +5,75 @@
 # %% auto #0
 __all__ = ['TRINOMIAL', 'PENTANOMIAL', 'encounter_counts', 'rests_on_pairs', 'encounters']
 
-# %% ../../../nbs/api/events/engines/encounters.ipynb #08b21f1a
+# %% ../../../nbs/api/events/engines/encounters.ipynb #c8e8661f
 import numpy as np
 import pandas as pd
 
 from ...data.players.opening_pairs import find_pairs
-from .match_statistics import MatchFigures, match_figures
+from .match_statistics import match_figures
+from ...runtime.arrays import Ints
 
-# %% ../../../nbs/api/events/engines/encounters.ipynb #4a45c709
+# %% ../../../nbs/api/events/engines/encounters.ipynb #d555da67
 TRINOMIAL = ["losses", "draws", "wins"]
 PENTANOMIAL = ["pairs_0", "pairs_0.5", "pairs_1", "pairs_1.5", "pairs_2"]
 
 
-def encounter_counts(games: pd.DataFrame) -> pd.DataFrame:
-    """For each `player` and `versus`, the games by their result and the pairs by their points."""
-    codes, names = pd.factorize(pd.concat([games["white"], games["black"]]), sort=True)
-    other, score = np.roll(codes, len(games)), games["score"].to_numpy()
-    row, met = pd.factorize(codes * len(names) + other, sort=True)
-    halves = (2 * np.append(score, 1 - score)).astype(np.int64)
-    singles = np.bincount(3 * row + halves, minlength=3 * len(met)).reshape(-1, 3)
-    pair = np.tile(find_pairs(games), 2)
-    order = np.flatnonzero(pair >= 0)
-    first, second = order[np.lexsort((row[order], pair[order]))].reshape(-1, 2).T
-    pairs = np.bincount(5 * row[first] + halves[first] + halves[second], minlength=5 * len(met))
-    table = pd.DataFrame(np.hstack([singles, pairs.reshape(-1, 5)]), None, TRINOMIAL + PENTANOMIAL)
-    return table.assign(player=names[met // len(names)], versus=names[met % len(names)])
+def _tabulate(row: Ints, half_points: Ints, rows: int, columns: list[str]) -> pd.DataFrame:
+    """How often each row has each number of half points."""
+    counts = np.bincount(len(columns) * row + half_points, minlength=len(columns) * rows)
+    return pd.DataFrame(counts.reshape(-1, len(columns)), columns=columns)
 
-# %% ../../../nbs/api/events/engines/encounters.ipynb #96125142
+
+def encounter_counts(games: pd.DataFrame) -> pd.DataFrame:
+    """The outcomes of every encounter in `games`, from both sides.
+
+    Returns:
+        A row for each `player` and opponent, `versus`, with the columns `TRINOMIAL` for their
+        games and `PENTANOMIAL` for their pairs.
+    """
+    player, names = pd.factorize(pd.concat([games["white"], games["black"]]), sort=True)
+    opponent = np.roll(player, len(games))
+    row, row_keys = pd.factorize(player * len(names) + opponent, sort=True)
+    score = games["score"].to_numpy()
+    half_points = (2 * np.append(score, 1 - score)).astype(np.int64)
+    singles = _tabulate(row, half_points, len(row_keys), TRINOMIAL)
+
+    pair = np.tile(find_pairs(games), 2)
+    paired_seats = np.flatnonzero(pair >= 0)
+    by_pair_and_player = paired_seats[np.lexsort((row[paired_seats], pair[paired_seats]))]
+    first, second = by_pair_and_player.reshape(-1, 2).T
+    pair_half_points = half_points[first] + half_points[second]
+    pairs = _tabulate(row[first], pair_half_points, len(row_keys), PENTANOMIAL)
+
+    row_player, row_opponent = np.divmod(row_keys, len(names))
+    return singles.join(pairs).assign(player=names[row_player], versus=names[row_opponent])
+
+# %% ../../../nbs/api/events/engines/encounters.ipynb #67faff39
 def rests_on_pairs(counts: pd.DataFrame) -> pd.Series:
-    """In which encounters the pairs hold at least half of the games."""
-    return 4 * counts[PENTANOMIAL].sum(axis=1) >= counts[TRINOMIAL].sum(axis=1)
+    """For each row of `counts`, from `encounter_counts`, whether pairs hold half of its games."""
+    paired_games = 2 * counts[PENTANOMIAL].sum(axis=1)
+    return paired_games >= counts[TRINOMIAL].sum(axis=1) / 2
 
 
 def encounters(games: pd.DataFrame) -> pd.DataFrame:
-    """Each player's results against each opponent, and the Elo gap that those alone show."""
+    """Each player's results against each opponent in `games`, and the Elo that those alone show.
+
+    Returns:
+        `player`, `versus`, `games`, `wins`, `draws`, `losses`, `points`, the number of `pairs` that
+        the figures rest on, and the figures `elo`, `margin` and `los`.
+    """
     counts = encounter_counts(games)
     paired = rests_on_pairs(counts).to_numpy()
-    both = (np.array(match_figures(counts[names])) for names in (PENTANOMIAL, TRINOMIAL))
-    figures = MatchFigures._make(np.where(paired, *both))
+    from_pairs = match_figures(counts[PENTANOMIAL])
+    from_singles = match_figures(counts[TRINOMIAL])
     return counts[["player", "versus"]].assign(
         games=counts[TRINOMIAL].sum(axis=1),
-        **{name: counts[name] for name in TRINOMIAL[::-1]},
+        wins=counts["wins"],
+        draws=counts["draws"],
+        losses=counts["losses"],
         points=counts["wins"] + counts["draws"] / 2,
-        pairs=counts[PENTANOMIAL].sum(axis=1) * paired,
-        elo=figures.elo,
-        margin=figures.margin,
-        los=figures.los,
+        pairs=counts[PENTANOMIAL].sum(axis=1).where(paired, 0),
+        elo=np.where(paired, from_pairs.elo, from_singles.elo),
+        margin=np.where(paired, from_pairs.margin, from_singles.margin),
+        los=np.where(paired, from_pairs.los, from_singles.los),
     )

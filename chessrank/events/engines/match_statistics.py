@@ -15,12 +15,21 @@ from scipy.special import logit, ndtr, ndtri
 from ...evaluation.model import ELO_PER_LOGIT
 from ...runtime.arrays import Floats
 
-# %% ../../../nbs/api/events/engines/match_statistics.ipynb #af1d2dc0
-NELO_PER_DEVIATION = 2 * ELO_PER_LOGIT
+# %% ../../../nbs/api/events/engines/match_statistics.ipynb #59ad5b51
+NELO_PER_DEVIATION = 2 * ELO_PER_LOGIT  # normalised Elo for an effect size of 1: 800 / ln 10
 
 
 class MatchFigures(NamedTuple):
-    """A figure for each row of counts. Margins are 95%."""
+    """The figures of some matches, from the first engine's side.
+
+    Attributes:
+        score: The mean score of a game.
+        elo: The rating difference that the score shows.
+        margin: Half the width of the 95% interval of `elo`.
+        nelo: Normalised Elo.
+        nelo_margin: Half the width of its 95% interval.
+        los: The likelihood of superiority.
+    """
 
     score: Floats
     elo: Floats
@@ -30,17 +39,32 @@ class MatchFigures(NamedTuple):
     los: Floats
 
 
+def _finite_or_nan(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values, np.nan)
+
+
 def match_figures(counts: ArrayLike) -> MatchFigures:
-    """The figures of matches whose three or five counts lie along the last axis."""
-    seen = np.asarray(counts, float)
-    values, length = np.linspace(0, 1, seen.shape[-1]), seen.shape[-1] // 2
+    """The figures of one match or many, whose three or five `counts` lie along the last axis."""
+    observed = np.asarray(counts, float)
+    outcome_scores = np.linspace(0, 1, observed.shape[-1])
+    games_per_outcome = observed.shape[-1] // 2
+    outcomes = observed.sum(axis=-1)
+    games = games_per_outcome * outcomes
+    outcomes_differ = (observed > 0).sum(axis=-1) > 1
     with np.errstate(divide="ignore", invalid="ignore"):
-        score, games = seen @ values / seen.sum(axis=-1), length * seen.sum(axis=-1)
-        squares = (seen * (values - score[..., None]) ** 2).sum(axis=-1)
-        deviation = np.where((seen > 0).sum(axis=-1) > 1, length * np.sqrt(squares / games), np.nan)
-        reach, t = ndtri(0.975) / np.sqrt(games), (score - 0.5) / deviation
-        low, high = logit(score - reach * deviation), logit(score + reach * deviation)
-        scaled = ELO_PER_LOGIT * logit(score), ELO_PER_LOGIT * (high - low) / 2
-    figures = score, *scaled, NELO_PER_DEVIATION * t, NELO_PER_DEVIATION * reach
-    finite = (np.where(np.isfinite(figure), figure, np.nan) for figure in figures)
-    return MatchFigures._make([*finite, ndtr(t * np.sqrt(games))])
+        score = observed @ outcome_scores / outcomes
+        sum_of_squares = (observed * (outcome_scores - score[..., None]) ** 2).sum(axis=-1)
+        deviation = games_per_outcome * np.sqrt(sum_of_squares / games)
+        deviation = np.where(outcomes_differ, deviation, np.nan)
+        effect_size = (score - 0.5) / deviation
+        effect_margin = ndtri(0.975) / np.sqrt(games)
+        score_margin = effect_margin * deviation
+        interval_width = logit(score + score_margin) - logit(score - score_margin)
+        return MatchFigures(
+            score=_finite_or_nan(score),
+            elo=_finite_or_nan(ELO_PER_LOGIT * logit(score)),
+            margin=_finite_or_nan(ELO_PER_LOGIT * interval_width / 2),
+            nelo=_finite_or_nan(NELO_PER_DEVIATION * effect_size),
+            nelo_margin=_finite_or_nan(NELO_PER_DEVIATION * effect_margin),
+            los=ndtr(effect_size * np.sqrt(games)),
+        )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FULL_ROUND', 'ROUNDS_MISSED', 'MAX_ROUNDS', 'SWISS_SIMULATIONS', 'rounds_paired', 'withdrawals', 'swiss_odds']
 
-# %% ../../../nbs/api/events/odds/swiss.ipynb #293e08f0
+# %% ../../../nbs/api/events/odds/swiss.ipynb #744af1ec
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -13,155 +13,273 @@ import numpy as np
 import pandas as pd
 
 from ...data.unplayed import UNPLAYED
-from .entrants import Field
-from .pairing import ABSOLUTE, FREE, STRONG, colour_wish, has_white, pair_round
-from .tournaments import TOP_PLACES, simulation_batches, with_odds
+from .entrants import Entrants
+from chessrank.events.odds.pairing import (
+    ABSOLUTE,
+    STRONG,
+    UNPAIRED,
+    colour_preference,
+    has_white,
+    pair_round,
+)
+from .simulations import TOP_PLACES, simulation_batches, with_odds
 from ..results.scorecards import scorecards
-from ...runtime.arrays import Floats, Ints
+from ...runtime.arrays import Floats, Ints, Mask
 from ...runtime.errors import InputError, unknown_name
 from ...runtime.kernels import kernel
 
-# %% ../../../nbs/api/events/odds/swiss.ipynb #709e8b96
+# %% ../../../nbs/api/events/odds/swiss.ipynb #d6f812b4
 FULL_ROUND = 0.75  # of the round before; even a last round seldom loses a quarter of its players
 
 
-def _numbered(cards: pd.DataFrame) -> pd.DataFrame:
-    given = cards["round"].notna().all()
-    number = cards["round"] if given else cards.groupby("player").cumcount() + 1
+def _with_round_numbers(cards: pd.DataFrame) -> pd.DataFrame:
+    all_given = cards["round"].notna().all()
+    number = cards["round"] if all_given else cards.groupby("player").cumcount() + 1
     return cards.assign(round=number.astype(np.int64))
 
 
 def rounds_paired(cards: pd.DataFrame, players: int) -> int:
-    """How many rounds have all their pairings on the cards."""
-    cards = _numbered(cards)
-    if (games := cards.dropna(subset="opponent")).empty:
-        return 0
-    last, lines = int(games["round"].max()), cards["round"].value_counts()
-    return last - int(lines[last] < FULL_ROUND * lines.get(last - 1, players))
+    """How many rounds have all their pairings on the cards.
 
-# %% ../../../nbs/api/events/odds/swiss.ipynb #05de0a5c
-ROUNDS_MISSED = 2
+    Args:
+        cards: The scorecards of a Swiss.
+        players: How many have entered, which is the size of a full first round.
+    """
+    cards = _with_round_numbers(cards)
+    pairings = cards.dropna(subset="opponent")
+    if pairings.empty:
+        return 0
+    last = int(pairings["round"].max())
+    lines = cards["round"].value_counts()
+    is_under_way = lines[last] < FULL_ROUND * lines.get(last - 1, players)
+    return last - 1 if is_under_way else last
+
+# %% ../../../nbs/api/events/odds/swiss.ipynb #27ca6f9d
+ROUNDS_MISSED = 2  # a judgement: many players miss one round and come back
 
 
 def withdrawals(cards: pd.DataFrame, players: Sequence[str]) -> list[str]:
-    """Those of the `players` who seem to have left the event."""
-    cards, since = _numbered(cards), rounds_paired(cards, len(players)) - ROUNDS_MISSED
-    present = set(
-        cards["player"][(cards["round"] > since) & (cards["played"] | (cards["points"] != 0))]
-    )
-    return [name for name in players if name not in present and since >= 0]
+    """The players who seem to have left a Swiss.
 
-# %% ../../../nbs/api/events/odds/swiss.ipynb #9c0de3e8
+    Args:
+        cards: Its scorecards.
+        players: Everybody who entered.
+    """
+    cards = _with_round_numbers(cards)
+    paired = rounds_paired(cards, len(players))
+    if paired < ROUNDS_MISSED:
+        return []
+    is_recent = cards["round"] > paired - ROUNDS_MISSED
+    took_part = cards["played"] | (cards["points"] != 0)
+    present = set(cards["player"][is_recent & took_part])
+    return [name for name in players if name not in present]
+
+# %% ../../../nbs/api/events/odds/swiss.ipynb #79b72ecd
 MAX_ROUNDS = 40
-_OPEN = -1  # no result yet
 
 
-class _Record(NamedTuple):
-    opponent: Ints  # `FREE` if still to be paired; the number of players for none
-    colour: Ints  # 1 for White and -1 for Black, in a game that is played
-    played: np.ndarray
-    halves: Ints  # half points, or `_OPEN`
-
-
-def _check(cards: pd.DataFrame, players: pd.Index, rounds: int) -> None:
-    if not 1 <= rounds <= (most := min(len(players) - 1 + len(players) % 2, MAX_ROUNDS)):
+def _check_cards(cards: pd.DataFrame, players: pd.Index, rounds: int) -> None:
+    most_rounds = min(len(players) - 1 + len(players) % 2, MAX_ROUNDS)
+    if not 1 <= rounds <= most_rounds:
         raise InputError(
-            f"A Swiss of {len(players):,} players has 1 to {most} rounds, not {rounds}."
+            f"A Swiss of {len(players):,} players has 1 to {most_rounds} rounds, not {rounds}."
         )
-    for stranger in cards["player"][~cards["player"].isin(players)][:1]:
-        raise unknown_name("entrant in the games played,", stranger, players)
-    for number in cards["round"][~cards["round"].between(1, rounds)][-1:]:
+    strangers = cards["player"][~cards["player"].isin(players)]
+    if len(strangers):
+        raise unknown_name("entrant in the games played,", strangers.iloc[0], players)
+    stray_rounds = cards["round"][~cards["round"].between(1, rounds)]
+    if len(stray_rounds):
         raise InputError(
-            f"The games played have a round {number}, but the event has {rounds} rounds."
+            f"The games played have a round {stray_rounds.iloc[-1]}, but the event has {rounds} "
+            "rounds."
         )
-    for line in cards[cards.duplicated(["player", "round"])][:1].to_dict("records"):
+    repeated = cards[cards.duplicated(["player", "round"])]
+    if len(repeated):
+        line = repeated.iloc[0]
         raise InputError(
             f"{line['player']!r} is in round {line['round']} twice. The games played must be "
             "those of one Swiss, with one game a round."
         )
 
-# %% ../../../nbs/api/events/odds/swiss.ipynb #289fd9f1
-def _record(cards: pd.DataFrame, players: pd.Index, rounds: int, gone: Collection[str]) -> _Record:
-    shape, nobody = (rounds, len(players)), len(players)
-    opponent, colour, played = (
-        np.full(shape, FREE),
-        np.zeros(shape, np.int64),
-        np.zeros(shape, bool),
+# %% ../../../nbs/api/events/odds/swiss.ipynb #fbcf4c02
+_UNDECIDED = -1
+_WIN = 2  # half points
+
+
+class _Known(NamedTuple):
+    """What is known of a Swiss, in arrays of shape (rounds, players).
+
+    Attributes:
+        opponent: `UNPAIRED` if still to be paired, and the number of players for no opponent.
+        colour: 1 for White and -1 for Black in a game that is played, and otherwise 0.
+        played: Whether there is a game, over or not, rather than a forfeit, a bye or an absence.
+        half_points: What the player has scored, or `_UNDECIDED`.
+    """
+
+    opponent: Ints
+    colour: Ints
+    played: Mask
+    half_points: Ints
+
+
+def _known_rounds(
+    cards: pd.DataFrame, players: pd.Index, rounds: int, withdrawn: Collection[str]
+) -> _Known:
+    shape = (rounds, len(players))
+    nobody = len(players)
+    opponent = np.full(shape, UNPAIRED)
+    opponent[: rounds_paired(cards, len(players))] = nobody
+    opponent[:, players.isin(withdrawn)] = nobody
+    half_points = np.where(opponent == UNPAIRED, _UNDECIDED, 0)
+    colour = np.zeros(shape, np.int64)
+    played = np.zeros(shape, bool)
+
+    cells = (cards["round"].to_numpy() - 1, players.get_indexer(pd.Index(cards["player"])))
+    card_opponent = players.get_indexer(pd.Index(cards["opponent"]))
+    is_bye = card_opponent < 0
+    has_no_result = cards["points"].isna()
+    card_colour = np.select([cards["colour"] == "w", cards["colour"] == "b"], [1, -1], default=0)
+    opponent[cells] = np.where(is_bye, nobody, card_opponent)
+    played[cells] = cards["played"] | (has_no_result & ~is_bye)
+    colour[cells] = np.where(played[cells], card_colour, 0)
+    half_points[cells] = np.where(
+        has_no_result, np.where(is_bye, _WIN, _UNDECIDED), 2 * cards["points"]
     )
-    opponent[: rounds_paired(cards, len(players))] = opponent[:, players.isin(gone)] = nobody
-    halves = np.where(opponent == FREE, _OPEN, 0)
-    line = cards["round"].to_numpy() - 1, players.get_indexer(pd.Index(cards["player"]))
-    other = players.get_indexer(pd.Index(cards["opponent"]))
-    opponent[line] = np.where(other < 0, nobody, other)
-    played[line] = cards["played"] | (cards["points"].isna() & (other >= 0))
-    colour[line] = (1 * (cards["colour"] == "w") - (cards["colour"] == "b")) * played[line]
-    halves[line] = (2 * cards["points"]).fillna(
-        pd.Series(np.where(other < 0, 2, _OPEN), cards.index)
+    return _Known(opponent, colour, played, half_points)
+
+# %% ../../../nbs/api/events/odds/swiss.ipynb #cc010242
+class _History(NamedTuple):
+    """One simulated tournament so far.
+
+    Attributes:
+        score: Each player's half points.
+        met: Whether two players have met, with a last row and column for the bye.
+        colours: The colours of each player's games, in order: shape (players, rounds).
+        games: How many of each player's `colours` are filled.
+    """
+
+    score: Ints
+    met: Mask
+    colours: Ints
+    games: Ints
+
+
+@kernel()
+def _pair_remaining(known_opponent: Ints, history: _History, top_score: int) -> Ints:
+    """Each player's opponent in a round: the known one, or else a simulated pairing.
+
+    Whoever has `top_score` half points or more is a top scorer.
+    """
+    score, met, colours, games = history
+    players = len(score)
+    preference = np.zeros(players + 1, np.int64)
+    order = np.empty(players, np.int64)
+    count = 0
+    for group_score in range(score.max(), -1, -1):
+        for player in range(players):
+            if score[player] == group_score and known_opponent[player] == UNPAIRED:
+                order[count] = player
+                count += 1
+                preference[player] = colour_preference(colours[player, : games[player]])
+                if group_score >= top_score and abs(preference[player]) == ABSOLUTE:
+                    preference[player] = STRONG if preference[player] > 0 else -STRONG
+    opponent = pair_round(order[:count], score, met, preference)
+    for player in range(players):
+        if known_opponent[player] != UNPAIRED:
+            opponent[player] = known_opponent[player]
+    return opponent
+
+# %% ../../../nbs/api/events/odds/swiss.ipynb #6632ee62
+@kernel()
+def _play_round(
+    opponent: Ints,
+    colour: Ints,
+    half_points: Ints,
+    history: _History,
+    probit: Floats,
+    errors: Floats,
+    normals: Floats,
+    lot: bool,
+) -> None:
+    """Decide a round's open games, overwriting `colour` and `half_points`.
+
+    `probit` has shape (White, Black, 3). The other arrays have an item for each player, and
+    `normals` holds standard normal numbers.
+    """
+    score, _, colours, games = history
+    bye = len(score)
+    for player in range(len(score)):
+        other = opponent[player]
+        if half_points[player] != _UNDECIDED:
+            continue
+        if other == bye:
+            half_points[player] = _WIN
+            continue
+        if score[player] < score[other] or (score[player] == score[other] and player >= other):
+            continue
+        if colour[player] == 0:
+            own_colours = colours[player, : games[player]]
+            other_colours = colours[other, : games[other]]
+            white_by_lot = lot == (player % 2 == 0)
+            colour[player] = 1 if has_white(own_colours, other_colours, white_by_lot) else -1
+        colour[other] = -colour[player]
+        white, black = (player, other) if colour[player] > 0 else (other, player)
+        noise, lower, upper = probit[white, black]
+        latent = errors[white] - errors[black] + noise * normals[player]
+        half_points[white] = int(latent > lower) + int(latent > upper)
+        half_points[black] = _WIN - half_points[white]
+
+
+@kernel()
+def _record_round(
+    history: _History, opponent: Ints, colour: Ints, played: Mask, half_points: Ints
+) -> None:
+    """Add a finished round to the arrays of `history`. The others have an item for each player."""
+    score, met, colours, games = history
+    bye = len(score)
+    for player in range(len(score)):
+        score[player] += half_points[player]
+        if colour[player]:
+            colours[player, games[player]] = colour[player]
+            games[player] += 1
+        if colour[player] or played[player]:
+            met[player, opponent[player]] = True
+        elif half_points[player] == _WIN:
+            met[player, bye] = True
+            met[bye, player] = True
+
+# %% ../../../nbs/api/events/odds/swiss.ipynb #208e62e2
+@kernel()
+def _play_out(known: _Known, probit: Floats, errors: Floats, normals: Floats, lot: bool) -> Ints:
+    """Everybody's half points at the end of one tournament.
+
+    `errors` are the players' rating errors, and `normals` has shape (rounds, players). `lot` says
+    whether the first player has White in the first round.
+    """
+    rounds, players = known.opponent.shape
+    history = _History(
+        np.zeros(players, np.int64),
+        np.zeros((players + 1, players + 1), np.bool_),
+        np.zeros((players, rounds), np.int64),
+        np.zeros(players, np.int64),
     )
-    return _Record(opponent, colour, played, halves)
+    for number in range(rounds):
+        is_last = number == rounds - 1
+        top_score = rounds if is_last else _WIN * rounds  # nobody has all the points yet
+        opponent = _pair_remaining(known.opponent[number], history, top_score)
+        colour = known.colour[number].copy()
+        half_points = known.half_points[number].copy()
+        _play_round(opponent, colour, half_points, history, probit, errors, normals[number], lot)
+        _record_round(history, opponent, colour, known.played[number], half_points)
+    return history.score
 
-# %% ../../../nbs/api/events/odds/swiss.ipynb #b291cc68
-@kernel()
-def _pair_free(
-    opponent: Ints, score: Ints, met: np.ndarray, colours: Ints, games: Ints, top: int
-) -> Ints:
-    """A round's opponents, with the free players paired. `top` is a top scorer's least score."""
-    n = len(score)
-    wish, order, count = np.zeros(n + 1, np.int64), np.empty(n, np.int64), 0
-    for level in range(score.max(), -1, -1):
-        for a in range(n):
-            if score[a] == level and opponent[a] == FREE:
-                wish[a], order[count], count = colour_wish(colours[a, : games[a]]), a, count + 1
-                if level >= top and abs(wish[a]) == ABSOLUTE:
-                    wish[a] = wish[a] // ABSOLUTE * STRONG
-    mate = pair_round(order[:count], score, met, wish)
-    for a in range(n):
-        if opponent[a] != FREE:
-            mate[a] = opponent[a]
-    return mate
-
-# %% ../../../nbs/api/events/odds/swiss.ipynb #7c836def
-@kernel()
-def _play_out(record: _Record, terms: Floats, error: Floats, luck: Floats, lot: bool) -> Ints:
-    """Everybody's half points at the end. `luck` has a normal number for each round and player."""
-    rounds, n = record.opponent.shape
-    score, games = np.zeros(n, np.int64), np.zeros(n, np.int64)
-    met, colours = np.zeros((n + 1, n + 1), np.bool_), np.zeros((n, rounds), np.int64)
-    for r in range(rounds):
-        top = rounds if r == rounds - 1 else 2 * rounds
-        mate = _pair_free(record.opponent[r], score, met, colours, games, top)
-        halves, colour = record.halves[r].copy(), record.colour[r].copy()
-        for a in range(n):
-            b = mate[a]
-            if halves[a] == _OPEN and b == n:
-                halves[a] = 2
-            elif halves[a] == _OPEN and (score[a] > score[b] or (score[a] == score[b] and a < b)):
-                if colour[a] == 0:
-                    own, other = colours[a, : games[a]], colours[b, : games[b]]
-                    colour[a] = 1 if has_white(own, other, lot == (a % 2 == 0)) else -1
-                white, black = (a, b) if colour[a] > 0 else (b, a)
-                scale, low, high = terms[white, black]
-                result = error[white] - error[black] + scale * luck[r, a]
-                won = int(result > low) + int(result > high)
-                halves[white], halves[black], colour[b] = won, 2 - won, -colour[a]
-        for a in range(n):
-            score[a] += halves[a]
-            if colour[a]:
-                colours[a, games[a]] = colour[a]
-                games[a] += 1
-            if colour[a] or record.played[r, a]:
-                met[a, mate[a]] = True
-            elif halves[a] == 2:
-                met[a, n] = met[n, a] = True
-    return score
-
-# %% ../../../nbs/api/events/odds/swiss.ipynb #ec391e40
+# %% ../../../nbs/api/events/odds/swiss.ipynb #f2b51ed1
 SWISS_SIMULATIONS = 10_000
-_SEATS_AT_ONCE = 1_000_000
+_NORMALS_AT_ONCE = 1_000_000  # a batch needs one for each tournament, round and player
 
 
 def swiss_odds(
-    field: Field,
+    entrants: Entrants,
     rounds: int,
     cards: pd.DataFrame | None = None,
     simulations: int = SWISS_SIMULATIONS,
@@ -169,22 +287,42 @@ def swiss_odds(
     places: int = TOP_PLACES,
     withdrawn: Collection[str] = (),
 ) -> pd.DataFrame:
-    """Each player's odds in a Swiss of so many `rounds`, the favourite first."""
-    rng, players = np.random.default_rng(seed), pd.Index(field.players)
-    cards = _numbered(scorecards(pd.DataFrame(columns=UNPLAYED)) if cards is None else cards)
-    _check(cards, players, rounds)
-    record = _record(cards, players, rounds, withdrawn)
-    terms = np.ascontiguousarray(field.game_terms.transpose(1, 2, 0))
+    """Each player's odds in a Swiss, the favourite first.
 
-    def finals(size: int) -> Floats:
-        errors, lots = field.errors(size, rng).T.copy(), rng.random(size) < 0.5
-        draws = zip(errors, rng.standard_normal((size, rounds, len(players))), lots, strict=True)
-        return np.array([_play_out(record, terms, *drawn) for drawn in draws]).T / 2
+    Args:
+        entrants: The players, in the order of their pairing numbers.
+        rounds: How many rounds the event has in all.
+        cards: Its scorecards so far.
+        simulations: How many tournaments to simulate.
+        seed: The seed of the random numbers.
+        places: How many places count as the top.
+        withdrawn: The players who are paired no more.
+    """
+    rng = np.random.default_rng(seed)
+    players = pd.Index(entrants.players)
+    if cards is None:
+        cards = scorecards(pd.DataFrame(columns=UNPLAYED))
+    cards = _with_round_numbers(cards)
+    _check_cards(cards, players, rounds)
+    known = _known_rounds(cards, players, rounds, withdrawn)
+    probit = np.ascontiguousarray(entrants.probit.transpose(1, 2, 0))
 
-    settled = record.halves != _OPEN
-    entrants = pd.DataFrame({"player": field.players, "rating": field.rating}).assign(
-        played=(settled & (record.opponent < len(players))).sum(axis=0),
-        points=(settled * record.halves).sum(axis=0) / 2,
+    def final_points(size: int) -> Floats:
+        errors = entrants.sample_errors(size, rng).T.copy()
+        lots = rng.random(size) < 0.5
+        normals = rng.standard_normal((size, rounds, len(players)))
+        finals = [_play_out(known, probit, errors[n], normals[n], lots[n]) for n in range(size)]
+        return np.array(finals).T / 2
+
+    is_decided = known.half_points != _UNDECIDED
+    has_opponent = known.opponent < len(players)
+    table = pd.DataFrame(
+        {
+            "player": entrants.players,
+            "rating": entrants.rating,
+            "played": (is_decided & has_opponent).sum(axis=0),
+            "points": np.where(is_decided, known.half_points, 0).sum(axis=0) / 2,
+        }
     )
-    sizes = simulation_batches(simulations, rounds, _SEATS_AT_ONCE // record.halves.size)
-    return with_odds(entrants, map(finals, sizes), places)
+    sizes = simulation_batches(simulations, rounds, _NORMALS_AT_ONCE // (rounds * len(players)))
+    return with_odds(table, map(final_points, sizes), places)

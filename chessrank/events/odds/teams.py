@@ -5,65 +5,96 @@
 # %% auto #0
 __all__ = ['MAX_TEAM_GAMES', 'team_games', 'team_match_odds']
 
-# %% ../../../nbs/api/events/odds/teams.ipynb #2279158b
+# %% ../../../nbs/api/events/odds/teams.ipynb #f91244c6
 import numpy as np
 import pandas as pd
 
-from .entrants import Field
-from .tournaments import SIMULATIONS, results_so_far, simulation_batches
+from .entrants import Entrants
+from .simulations import SIMULATIONS, results_so_far, simulation_batches
 from ...runtime.arrays import Floats
 from ...runtime.errors import InputError
 
-# %% ../../../nbs/api/events/odds/teams.ipynb #657b59ce
+# %% ../../../nbs/api/events/odds/teams.ipynb #f264696c
 MAX_TEAM_GAMES = 200
 
 
 def team_games(
-    field: Field, length: int = 1, played: pd.DataFrame | None = None
+    entrants: Entrants, length: int = 1, played: pd.DataFrame | None = None
 ) -> list[tuple[int, int]]:
-    """White and Black, by their places in the field, in each game that is still to be played."""
-    boards, (whites, _) = len(field.players) // 2, results_so_far(field, played)
+    """The positions of White and Black among the entrants, in each game that is still to be played.
+
+    Args:
+        entrants: The first team in board order, and then the second.
+        length: How many games each board has.
+        played: The games so far, with `white`, `black` and `score`.
+    """
+    boards = len(entrants.players) // 2
+    so_far = results_so_far(entrants, played)
     if boards * length > MAX_TEAM_GAMES:
         raise InputError(f"A team match has at most {MAX_TEAM_GAMES} games.")
-    due, games = length * np.roll(np.eye(2 * boards, dtype=int), boards, axis=1), []
-    for i, j in np.argwhere(whites + whites.T > due)[:1]:
+    share_a_board = np.roll(np.eye(2 * boards, dtype=int), boards, axis=1)
+    too_many = so_far.games > length * share_a_board
+    if too_many.any():
+        one, other = (entrants.players[player] for player in np.argwhere(too_many)[0])
         raise InputError(
-            f"{field.players[i]!r} and {field.players[j]!r} have played more games than the "
+            f"{one!r} and {other!r} have played more games than the "
             "line-ups give them. List both teams in board order, and give a longer match's length."
         )
+    games = []
     for board in range(boards):
-        i, j = (board, board + boards)[:: -1 if board % 2 else 1]
-        left = length - whites[i, j] - whites[j, i]
-        as_due = np.clip((length + 1) // 2 - whites[i, j], 0, left)
-        games += [(i, j)] * as_due + [(j, i)] * (left - as_due)
+        white, black = (board + boards, board) if board % 2 else (board, board + boards)
+        games_left = length - so_far.games[white, black]
+        whites_left = np.clip((length + 1) // 2 - so_far.whites[white, black], 0, games_left)
+        games += [(white, black)] * whites_left
+        games += [(black, white)] * (games_left - whites_left)
     return games
 
-# %% ../../../nbs/api/events/odds/teams.ipynb #2887395b
-def _score_chances(field: Field, games: list[tuple[int, int]], errors: Floats) -> Floats:
-    """The chance of each number of half points for the first team, summed over the errors."""
+# %% ../../../nbs/api/events/odds/teams.ipynb #7cf8f997
+_BATCH_SIZE = 1000  # a simulation holds a chance for every score, so batches are small
+
+
+def _score_chances(entrants: Entrants, games: list[tuple[int, int]], errors: Floats) -> Floats:
+    """The chance of each number of half points for the first team, summed over the simulations."""
     chances = np.zeros((2 * len(games) + 1, errors.shape[1]))
     chances[0] = 1
     for white, black in games:
-        win, loss = field.decisive(white, black, errors[white] - errors[black])
-        win, loss = (win, loss) if white < black else (loss, win)
-        drawn, won = np.roll(chances, 1, axis=0), np.roll(chances, 2, axis=0)
-        chances = chances * loss + drawn * (1 - win - loss) + won * win
+        win, loss = entrants.win_and_loss(white, black, errors[white] - errors[black])
+        if black < white:  # the first team has Black
+            win, loss = loss, win
+        after_draw = np.roll(chances, 1, axis=0)
+        after_win = np.roll(chances, 2, axis=0)
+        chances = chances * loss + after_draw * (1 - win - loss) + after_win * win
     return chances.sum(axis=1)
 
 
 def team_match_odds(
-    field: Field,
+    entrants: Entrants,
     length: int = 1,
     played: pd.DataFrame | None = None,
     simulations: int = SIMULATIONS,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """A row for each score that is possible, from the first team's best to its worst."""
-    rng, games = np.random.default_rng(seed), team_games(field, length, played)
-    sizes = simulation_batches(simulations, length, size=1000)
-    chance = sum(_score_chances(field, games, field.errors(size, rng)) for size in sizes)
-    chance = np.flip(chance) / simulations
-    first, second = results_so_far(field, played)[1].reshape(2, -1).sum(axis=1)
+    """The chance of each score of a team match.
+
+    Args:
+        entrants: The first team in board order, and then the second.
+        length: How many games each board has.
+        played: The games so far, with `white`, `black` and `score`.
+        simulations: How many sets of rating errors to average over.
+        seed: The seed of the random numbers.
+
+    Returns:
+        A row for each score, from the first team's best to its worst: the points of the `first`
+        team and the `second`, the first team's `result`, `p_score`, and `p_at_least` that score.
+    """
+    rng = np.random.default_rng(seed)
+    games = team_games(entrants, length, played)
+    summed_chances = sum(
+        _score_chances(entrants, games, entrants.sample_errors(size, rng))
+        for size in simulation_batches(simulations, length, _BATCH_SIZE)
+    )
+    chance = np.flip(summed_chances) / simulations
+    first, second = results_so_far(entrants, played).points.reshape(2, -1).sum(axis=1)
     conceded = np.arange(len(chance)) / 2
     table = pd.DataFrame({"first": first + len(games) - conceded, "second": second + conceded})
     result = np.sign(table["first"] - table["second"]).map({1: "win", 0: "draw", -1: "loss"})

@@ -11,53 +11,79 @@ import pandas as pd
 from .scorecards import event_formats, with_points
 from ...runtime.errors import InputError
 
-# %% ../../../nbs/api/events/results/crosstable.ipynb #8521fc7b
-_MARKS, _UNPLAYED_MARKS = {1: "1", 0.5: "½", 0: "0"}, {1: "+", 0.5: "=", 0: "-"}
-_WALL_CHART = dict(zip("1½0+=-", "WDLXZF", strict=True))
+# %% ../../../nbs/api/events/results/crosstable.ipynb #321ea7dc
+_RESULT_MARKS = {1: "1", 0.5: "½", 0: "0"}
+_FORFEIT_MARKS = {1: "+", 0.5: "=", 0: "-"}
+_WALL_CHART_LETTERS = {"1": "W", "½": "D", "0": "L", "+": "X", "=": "Z", "-": "F"}
 
 
 def _marks(cards: pd.DataFrame) -> pd.Series:
-    paired_only = ~cards["played"] & cards["opponent"].notna()
-    return cards["points"].map(_MARKS).mask(paired_only, cards["points"].map(_UNPLAYED_MARKS))
+    """The result of each line, as one character."""
+    is_forfeit = ~cards["played"] & cards["opponent"].notna()
+    return cards["points"].map(_RESULT_MARKS).mask(is_forfeit, cards["points"].map(_FORFEIT_MARKS))
 
 
-def _round_cells(cards: pd.DataFrame, number: pd.Series) -> pd.Series:
-    marks, opponent = _marks(cards), cards["opponent"].map(number.astype("str")).astype("str")
-    coloured = (cards["colour"] != "") & (cards["colour"] != "")[cards["played"]].any()
-    cells = (opponent + cards["colour"] + marks).where(coloured, marks.map(_WALL_CHART) + opponent)
+def _round_cells(cards: pd.DataFrame, numbers: pd.Series) -> pd.Series:
+    """Each line as a cell of a Swiss. `numbers` holds each player's number, by name."""
+    marks = _marks(cards)
+    opponent = cards["opponent"].map(numbers.astype("str")).astype("str")
+    has_colour = cards["colour"] != ""
+    games_have_colours = has_colour[cards["played"]].any()
+    with_colour = opponent + cards["colour"] + marks
+    without_colour = marks.map(_WALL_CHART_LETTERS) + opponent
+    cells = with_colour.where(has_colour & games_have_colours, without_colour)
     return cells.fillna("bye " + marks)
 
-# %% ../../../nbs/api/events/results/crosstable.ipynb #f06326ad
+# %% ../../../nbs/api/events/results/crosstable.ipynb #7b28cf41
+_MOST_RESULTS_IN_A_CELL = 4
+
+
+def _grid(cards: pd.DataFrame, texts: pd.Series, columns: pd.Series) -> pd.DataFrame:
+    """A row for each player, in which each line's text stands in that line's column."""
+    cells = cards.assign(text=texts + " ").groupby(["player", columns.rename("column")])
+    listed = cells["text"].sum().str.strip()
+    summed = cells["points"].sum().map("{:.10g}".format) + " of " + cells.size().astype("str")
+    return listed.where(cells.size() <= _MOST_RESULTS_IN_A_CELL, summed).unstack()
+
+
+def _grid_by_opponent(cards: pd.DataFrame, numbers: pd.Series) -> pd.DataFrame:
+    grid = _grid(cards, _marks(cards), cards["opponent"].map(numbers))
+    grid = grid.reindex(index=numbers.index, columns=numbers.to_numpy())
+    diagonal = numbers.to_numpy()[:, None] == grid.columns.to_numpy()
+    return grid.mask(diagonal, "*").rename(columns=str)
+
+
+def _grid_by_round(cards: pd.DataFrame, numbers: pd.Series, rounds: pd.Series) -> pd.DataFrame:
+    grid = _grid(cards, _round_cells(cards, numbers), rounds)
+    return grid.reindex(numbers.index).rename(columns="R{:g}".format)
+
+# %% ../../../nbs/api/events/results/crosstable.ipynb #b162c04c
 MAX_CELLS = 2_000_000
-_MOST_IN_A_CELL = 4
-
-
-def _gathered(cards: pd.DataFrame, cells: pd.Series, column: pd.Series) -> pd.DataFrame:
-    """The lines' texts, in a row for each player."""
-    lines = cards.assign(cell=cells + " ").groupby(["player", column.rename("column")])
-    totals = lines["points"].sum().map("{:.10g}".format) + " of " + lines.size().astype("str")
-    listed = lines["cell"].sum().str.strip()
-    return listed.where(lines.size() <= _MOST_IN_A_CELL, totals).unstack()
 
 
 def crosstable(cards: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
-    """One event's results, with a row for each of its standings, `table`, and numbered as `no`."""
+    """The crosstable of one event.
+
+    Args:
+        cards: The event's scorecards.
+        table: Its standings, which give the order of the rows.
+
+    Returns:
+        Each player's number `no`, `rank`, `player`, `rating`, results and `points`.
+    """
     formats = event_formats(cards)
-    cards, (players, rounds, round_robin) = with_points(cards, formats), formats.iloc[0]
-    number = pd.Series(range(1, len(table) + 1), table["player"].to_numpy())
-    turn = cards["round"] if rounds else cards.groupby("player").cumcount() + 1
-    if players * min(players, turn.nunique()) > MAX_CELLS:
+    players, round_count, round_robin = formats.iloc[0]
+    cards = with_points(cards, formats)
+    table = table.reset_index(drop=True)
+    numbers = pd.Series(range(1, len(table) + 1), table["player"].to_numpy())
+    rounds = cards["round"] if round_count else cards.groupby("player").cumcount() + 1
+    if players * min(players, rounds.nunique()) > MAX_CELLS:
         raise InputError(f"A crosstable has at most {MAX_CELLS:,} cells. Is this one event?")
-    if round_robin or players <= turn.nunique():
-        grid = _gathered(cards, _marks(cards), cards["opponent"].map(number))
-        grid = grid.reindex(index=number.index, columns=number.to_numpy())
-        grid = grid.mask(number.to_numpy()[:, None] == grid.columns.to_numpy(), "*").rename(
-            columns=str
-        )
+    if round_robin or players <= rounds.nunique():
+        grid = _grid_by_opponent(cards, numbers)
     else:
-        grid = _gathered(cards, _round_cells(cards, number), turn).reindex(number.index)
-        grid = grid.rename(columns="R{:g}".format)
+        grid = _grid_by_round(cards, numbers, rounds)
     results = grid.astype("str").fillna("").rename_axis(columns=None).reset_index(drop=True)
-    head = table[["rank", "player", "rating"]].reset_index(drop=True)
-    head.insert(0, "no", number.to_numpy())
-    return pd.concat([head, results, table[["points"]].reset_index(drop=True)], axis=1)
+    sheet = pd.concat([table[["rank", "player", "rating"]], results, table[["points"]]], axis=1)
+    sheet.insert(0, "no", numbers.to_numpy())
+    return sheet

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LONGEST_PAUSE_DAYS', 'SHORTEST_BREAK_DAYS', 'with_editions', 'find_event']
 
-# %% ../../../nbs/api/events/results/editions.ipynb #92511fec
+# %% ../../../nbs/api/events/results/editions.ipynb #8850744c
 import re
 
 import numpy as np
@@ -13,88 +13,133 @@ import pandas as pd
 
 from ...data.games import days, is_dated
 from ...data.values.names import unaccented
+from ...runtime.arrays import Mask
 from ...runtime.errors import InputError, unknown_name
 
-# %% ../../../nbs/api/events/results/editions.ipynb #2c055617
+# %% ../../../nbs/api/events/results/editions.ipynb #8c0e5171
 LONGEST_PAUSE_DAYS = 200  # also more than a date that is only a year can be wrong by
 SHORTEST_BREAK_DAYS = 3  # more than a rest day, across which a knockout's first round may go on
 
 
-def _playing_days(lines: pd.DataFrame) -> pd.DataFrame:
-    """For each event and day: its last round, and when one of its openers last had a round 1."""
-    openers = lines[lines["round"] == 1].melt(["event", "day"], ["white", "black"]).dropna()
-    openers = openers.drop_duplicates(["event", "day", "value"]).sort_values("day")
-    openers["opened"] = openers.groupby(["event", "value"])["day"].shift()
-    by_day = lines.groupby(["event", "day"]).agg(round=("round", "max"), time=("time", "min"))
-    return by_day.join(openers.groupby(["event", "day"])["opened"].max()).reset_index()
+def _playing_days(pairings: pd.DataFrame) -> pd.DataFrame:
+    """A row for each `event` and `day`, with its last `round` and its first `time`.
+
+    `previous_start` is the latest earlier day on which one of that day's players of round 1 also
+    played a round 1 of the event.
+    """
+    first_rounds = pairings[pairings["round"] == 1]
+    starts = first_rounds.melt(["event", "day"], ["white", "black"], value_name="player").dropna()
+    starts = starts.drop_duplicates(["event", "day", "player"]).sort_values("day")
+    starts["previous_start"] = starts.groupby(["event", "player"])["day"].shift()
+    by_day = pairings.groupby(["event", "day"]).agg(round=("round", "max"), time=("time", "min"))
+    return by_day.join(starts.groupby(["event", "day"])["previous_start"].max()).reset_index()
 
 
-def _begins(by_day: pd.DataFrame) -> np.ndarray:
+def _begins_edition(playing_days: pd.DataFrame) -> Mask:
     """Which playing days begin an edition."""
-    earlier = by_day.groupby("event")[["day", "round"]].shift()
-    pause = (by_day["day"] - earlier["day"]).fillna(np.inf)
+    previous = playing_days.groupby("event")[["day", "round"]].shift()
+    pause = (playing_days["day"] - previous["day"]).fillna(np.inf)
     begins = (pause > LONGEST_PAUSE_DAYS).to_numpy(copy=True)
-    may_begin = ((pause >= SHORTEST_BREAK_DAYS) & (earlier["round"] > 1)).to_numpy()
-    day, opened, start = by_day["day"].to_numpy(), by_day["opened"].to_numpy(), np.inf
-    for row in np.flatnonzero(begins | may_begin & ~np.isnan(opened)):
-        if begins[row] or opened[row] >= start:
-            begins[row], start = True, day[row]
+
+    day = playing_days["day"].to_numpy()
+    previous_start = playing_days["previous_start"].to_numpy()
+    follows_later_round = ((pause >= SHORTEST_BREAK_DAYS) & (previous["round"] > 1)).to_numpy()
+    may_restart = follows_later_round & ~np.isnan(previous_start)
+    edition_start = np.inf
+    for row in np.flatnonzero(begins | may_restart):
+        if begins[row] or previous_start[row] >= edition_start:
+            begins[row] = True
+            edition_start = day[row]
     return begins
 
-# %% ../../../nbs/api/events/results/editions.ipynb #be9c7e5d
+# %% ../../../nbs/api/events/results/editions.ipynb #c310ba97
 def _edition_names(first_days: pd.DataFrame) -> pd.Series:
-    name, time = first_days["event"], first_days["time"]
+    """A name for each edition, from its `event` and the `time` of its first game."""
+    event = first_days["event"]
+    time = first_days["time"]
     if is_dated(time):
-        crowded = first_days.assign(year=time.dt.year).duplicated(["event", "year"])
-        when = time.dt.strftime("%Y-%m-%d").where(name.isin(name[crowded]), time.dt.strftime("%Y"))
+        again_that_year = first_days.assign(year=time.dt.year).duplicated(["event", "year"])
+        needs_day = event.isin(event[again_that_year])
+        when = time.dt.strftime("%Y-%m-%d").where(needs_day, time.dt.strftime("%Y"))
     else:
         when = time.map("period {:g}".format).astype("str")
-    return name.mask(name.duplicated(keep=False), name + " (" + when + ")")
+    return event.mask(event.duplicated(keep=False), event + " (" + when + ")")
+
+
+def _all_pairings(
+    games: pd.DataFrame, unplayed: pd.DataFrame | None, columns: list[str]
+) -> pd.DataFrame:
+    """These columns of the games, followed by those of the forfeits and byes."""
+    tables = [games] if unplayed is None or unplayed.empty else [games, unplayed]
+    return pd.concat([table.reindex(columns=columns) for table in tables], ignore_index=True)
 
 
 def with_editions(
     games: pd.DataFrame, unplayed: pd.DataFrame | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """Both tables, with a name of its own for each edition of an event, and "" for no event."""
-    tables = [games] if unplayed is None or unplayed.empty else [games, unplayed]
-    columns = ["time", "event", "round", "white", "black"]
-    lines = pd.concat([table.reindex(columns=columns) for table in tables], ignore_index=True)
-    lines = lines.assign(event=lines["event"].astype("str").fillna(""))
-    if len(named := lines[lines["event"] != ""]):
+    """Give each edition of an event a name of its own.
+
+    Args:
+        games: A games table.
+        unplayed: Its forfeits and byes, if known.
+
+    Returns:
+        Both tables, with the edition's name in the column `event`, or "" for no event.
+    """
+    pairings = _all_pairings(games, unplayed, ["time", "event", "round", "white", "black"])
+    pairings["event"] = pairings["event"].astype("str").fillna("")
+    named = pairings[pairings["event"] != ""]
+    if len(named):
         named = named.assign(day=np.floor(days(named["time"])))
-        by_day = _playing_days(named)
-        by_day["edition"] = _edition_names(by_day[_begins(by_day)]).reindex(by_day.index).ffill()
-        found = named[["event", "day"]].merge(by_day, "left", ["event", "day"])
-        lines.loc[named.index, "event"] = found["edition"].to_numpy()
-    names = lines["event"].array
+        playing_days = _playing_days(named)
+        first_days = playing_days[_begins_edition(playing_days)]
+        playing_days["edition"] = _edition_names(first_days).reindex(playing_days.index).ffill()
+        editions = named[["event", "day"]].merge(playing_days, how="left", on=["event", "day"])
+        pairings.loc[named.index, "event"] = editions["edition"].to_numpy()
+    names = pairings["event"].array
     if unplayed is not None:
         unplayed = unplayed.assign(event=names[len(games) :])
     return games.assign(event=names[: len(games)]), unplayed
 
-# %% ../../../nbs/api/events/results/editions.ipynb #8491bc33
-_LISTED = 5
-_EDITION = r" \((period )?[\d.-]+\)$"
+# %% ../../../nbs/api/events/results/editions.ipynb #9c568615
+_MOST_EVENTS_LISTED = 5  # in the message that asks which is meant
+
+
+def _without_edition(name: str) -> str:
+    return re.sub(r" \((period )?[\d.-]+\)$", "", name)
+
+
+def _matching_editions(editions: list[str], name: str | None) -> list[str]:
+    """The editions whose whole name is `name`, or failing those, whose name contains it."""
+    if not name:
+        return editions
+    wanted = " ".join(unaccented(name).split())
+    plain = {edition: unaccented(edition) for edition in editions}
+    whole = [edition for edition, text in plain.items() if wanted in (text, _without_edition(text))]
+    return whole or [edition for edition, text in plain.items() if wanted in text]
 
 
 def find_event(games: pd.DataFrame, unplayed: pd.DataFrame | None, name: str | None) -> str:
-    """The edition that a typed `name` means. Without a name there must be only one event."""
-    tables = [games] if unplayed is None or unplayed.empty else [games, unplayed]
-    lines = pd.concat([table[["event", "time"]] for table in tables])
-    events = list(lines.groupby("event")["time"].max().sort_values(kind="stable").index[::-1])
-    if name in events:
+    """The full name of the edition that a user means.
+
+    Args:
+        games: A games table from `with_editions`.
+        unplayed: Its forfeits and byes, if known.
+        name: What the user typed. Without a name, the games must hold only one event.
+    """
+    last_played = _all_pairings(games, unplayed, ["event", "time"]).groupby("event")["time"].max()
+    latest_first = list(last_played.sort_values(kind="stable").index[::-1])
+    if name in latest_first:
         return str(name)
-    wanted = " ".join(unaccented(name or "").split())
-    plain = {event: unaccented(event) for event in events}
-    series = {event: re.sub(_EDITION, "", text) for event, text in plain.items()}
-    whole = [event for event in events if wanted in (plain[event], series[event])] if name else []
-    found = whole or [event for event in events if wanted in plain[event]]
+    found = _matching_editions(latest_first, name)
     if not found:
-        raise unknown_name("event", str(name), {re.sub(_EDITION, "", e) for e in events if e})
-    if len({series[event] for event in found}) > 1:
-        fits = f"{name!r} fits" if name else "The games hold"
-        option = "more of its name" if name else "--event"
-        latest = ", ".join(map(repr, found[:_LISTED]))
+        events = {_without_edition(edition) for edition in latest_first if edition}
+        raise unknown_name("event", str(name), events)
+    if len({_without_edition(unaccented(edition)) for edition in found}) > 1:
+        subject = f"{name!r} fits" if name else "The games hold"
+        remedy = "more of its name" if name else "--event"
+        latest = ", ".join(map(repr, found[:_MOST_EVENTS_LISTED]))
         raise InputError(
-            f"{fits} {len(found):,} events. Name one with {option}. The latest are {latest}."
+            f"{subject} {len(found):,} events. Name one with {remedy}. The latest are {latest}."
         )
     return found[0]

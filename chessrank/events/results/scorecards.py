@@ -11,51 +11,74 @@ import pandas as pd
 
 from ...data.games import colours_known, official_ratings
 
-# %% ../../../nbs/api/events/results/scorecards.ipynb #7b810221
-def _lines(table: pd.DataFrame, played: bool) -> list[pd.DataFrame]:
+# %% ../../../nbs/api/events/results/scorecards.ipynb #9944868b
+def _lines_of_both_sides(table: pd.DataFrame, played: bool) -> list[pd.DataFrame]:
+    """White's lines and Black's, from a table of games, or else of forfeits and byes."""
     shared = table.reindex(columns=["event", "time", "round"]).assign(played=played)
     shared["event"] = shared["event"].astype("str").fillna("")
-    names = [table[side].astype("str") for side in ("white", "black")]
-    points = table["score"], 1 - table["score"] if played else table["black_score"]
-    official, coloured = official_ratings(table), colours_known(table) & names[1].notna()
-    return [
-        shared.assign(
+    names = [table["white"].astype("str"), table["black"].astype("str")]
+    points = [table["score"], 1 - table["score"] if played else table["black_score"]]
+    official = official_ratings(table)
+    has_colours = colours_known(table) & names[1].notna()
+    sides = []
+    for side, colour in enumerate("wb"):
+        lines = shared.assign(
             player=names[side],
             opponent=names[1 - side],
-            colour=pd.Series("wb"[side], table.index).where(coloured, ""),
+            colour=pd.Series(colour, table.index).where(has_colours, ""),
             points=points[side].astype(float),
             official=official[side],
             opponent_official=official[1 - side],
-        )[names[side].notna()]
-        for side in (0, 1)
-    ]
+        )
+        sides.append(lines[names[side].notna()])
+    return sides
 
 
 def scorecards(games: pd.DataFrame, unplayed: pd.DataFrame | None = None) -> pd.DataFrame:
-    """A line for each player in each of the `games`, and of the `unplayed` forfeits and byes.
+    """A line for each player in each game, forfeit and bye.
 
-    The lines are in order of round and time. Games of no event have the `event` "".
+    Args:
+        games: A games table.
+        unplayed: The forfeits and byes of the same events, if known.
+
+    Returns:
+        In order of round and time: `event` ("" for none), `time`, `round`, whether the game was
+        `played`, `player`, `opponent`, `colour` ("w", "b" or ""), `points`, and the ratings
+        `official` and `opponent_official`.
     """
-    lines = _lines(games, True)
+    lines = _lines_of_both_sides(games, played=True)
     if unplayed is not None and len(unplayed):
-        lines += _lines(unplayed, False)
+        lines += _lines_of_both_sides(unplayed, played=False)
     cards = pd.concat(lines, ignore_index=True).astype({"round": float})
     return cards.sort_values(["round", "time"], kind="stable", ignore_index=True)
 
-# %% ../../../nbs/api/events/results/scorecards.ipynb #95ad301a
+# %% ../../../nbs/api/events/results/scorecards.ipynb #23d98c42
 def event_formats(cards: pd.DataFrame) -> pd.DataFrame:
-    """For each event: its `players`, its `rounds` (0 if unknown), and if it is a `round_robin`."""
+    """The size and kind of each event on the `cards`.
+
+    Returns:
+        By event: the number of `players`, the number of `rounds` (0 unless every line has a
+        round), and whether it is a `round_robin`.
+    """
     events = cards.groupby("event")
     players = events["player"].nunique()
-    rounds = events["round"].nunique().where(events["round"].count() == events.size(), 0)
-    pairs = cards[["event", "player", "opponent"]].drop_duplicates().groupby("event")["opponent"]
-    needed = players - 1 + players % 2  # with an odd number, one sits out each round
-    all_play_all = (pairs.count() == players * (players - 1)) | (rounds >= needed)
-    return pd.DataFrame({"players": players, "rounds": rounds, "round_robin": all_play_all})
+    all_numbered = events["round"].count() == events.size()
+    rounds = events["round"].nunique().where(all_numbered, 0)
+    pairs = cards[["event", "player", "opponent"]].drop_duplicates()
+    all_have_met = pairs.groupby("event")["opponent"].count() == players * (players - 1)
+    rounds_needed = players - 1 + players % 2  # with an odd number, one sits out each round
+    round_robin = all_have_met | (rounds >= rounds_needed)
+    return pd.DataFrame({"players": players, "rounds": rounds, "round_robin": round_robin})
 
-# %% ../../../nbs/api/events/results/scorecards.ipynb #2f583c0a
+# %% ../../../nbs/api/events/results/scorecards.ipynb #c59b25a1
 def with_points(cards: pd.DataFrame, formats: pd.DataFrame) -> pd.DataFrame:
-    """The cards, with the usual points wherever the record states none."""
-    swiss = ~formats["round_robin"].reindex(cards["event"]).to_numpy(bool)
-    usual = pd.Series(np.where(cards["opponent"].isna() & swiss, 1.0, 0.0), cards.index)
-    return cards.assign(points=cards["points"].fillna(usual))
+    """The cards, with the usual points wherever the record states none.
+
+    Args:
+        cards: From `scorecards`.
+        formats: Their `event_formats`.
+    """
+    in_swiss = ~formats["round_robin"].reindex(cards["event"]).to_numpy(bool)
+    is_swiss_bye = cards["opponent"].isna() & in_swiss
+    usual_points = pd.Series(np.where(is_swiss_bye, 1.0, 0.0), cards.index)
+    return cards.assign(points=cards["points"].fillna(usual_points))

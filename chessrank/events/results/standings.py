@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TIE_BREAKS', 'SWISS_TIE_BREAKS', 'ROUND_ROBIN_TIE_BREAKS', 'standings']
 
-# %% ../../../nbs/api/events/results/standings.ipynb #eebd4455
+# %% ../../../nbs/api/events/results/standings.ipynb #f5452af2
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -22,111 +22,157 @@ from chessrank.models.classical.fide import (
     rating_change,
 )
 from ...models.classical.fide_list import ESTABLISHED_GAMES
-from ...runtime.arrays import Floats, Ints
+from ...runtime.arrays import Floats, Ints, Mask
 from ...runtime.errors import unknown_name
 
-# %% ../../../nbs/api/events/results/standings.ipynb #74156cff
+# %% ../../../nbs/api/events/results/standings.ipynb #697e4571
 @dataclass(frozen=True, eq=False)
 class _Entries:
-    index: pd.MultiIndex  # event and player
-    own: Ints  # the entry of each line
-    opponent: Ints  # or -1
+    """The entries of some scorecards.
 
-    def total(self, values: np.ndarray | pd.Series) -> Floats:
-        return np.bincount(self.own, values, len(self.index)).astype(float)
+    Attributes:
+        index: Each entry's event and player.
+        own: For each line, the number of its entry.
+        opponent: For each line, the number of the opponent's entry, or -1 for a bye.
+    """
 
-    def opposite(self, values: Floats) -> Floats:
-        """For each line, the opponent's value, or NaN."""
-        return np.append(values, np.nan)[self.opponent]
+    index: pd.MultiIndex
+    own: Ints
+    opponent: Ints
+
+    def total(self, by_line: np.ndarray | pd.Series) -> Floats:
+        """For each entry, the sum over its lines."""
+        return np.bincount(self.own, by_line, len(self.index)).astype(float)
+
+    def of_opponent(self, by_entry: Floats) -> Floats:
+        """For each line, the value of the opponent's entry, or NaN for a bye."""
+        return np.append(by_entry, np.nan)[self.opponent]
 
 
-def _entries(cards: pd.DataFrame) -> _Entries:
+def _find_entries(cards: pd.DataFrame) -> _Entries:
     event, events = pd.factorize(cards["event"], sort=True)
     player, players = pd.factorize(cards["player"], sort=True)
-    keys, own = np.unique(event * len(players) + player, return_inverse=True)
-    other = players.get_indexer(pd.Index(cards["opponent"]))
-    opponent = np.where(other < 0, -1, np.searchsorted(keys, event * len(players) + other))
+    opponent = players.get_indexer(pd.Index(cards["opponent"]))
+    keys, own_entry = np.unique(event * len(players) + player, return_inverse=True)
+    opponent_entry = np.searchsorted(keys, event * len(players) + opponent)
     index = pd.MultiIndex(
-        [events, players], np.divmod(keys, len(players)), names=["event", "player"]
+        levels=[events, players], codes=np.divmod(keys, len(players)), names=["event", "player"]
     )
-    return _Entries(index, own, opponent)
+    return _Entries(index, own_entry, np.where(opponent < 0, -1, opponent_entry))
 
-# %% ../../../nbs/api/events/results/standings.ipynb #0161b99e
+# %% ../../../nbs/api/events/results/standings.ipynb #78ba8a5f
+def _adjusted_scores(
+    entries: _Entries, points: Floats, round_number: pd.Series, voluntary: Mask, rounds: Ints
+) -> Floats:
+    """Each entry's score, with the byes and absences after their last round counted as draws.
+
+    `rounds` is by entry, and 0 where no adjustment applies. The other arrays are by line.
+    """
+    is_bye = entries.opponent < 0
+    last_round = (round_number * ~voluntary).groupby(entries.own).max().to_numpy()
+    is_later = (round_number > last_round[entries.own]).to_numpy()
+    later_forfeits = entries.total(is_later & ~is_bye)
+    counted_as_draws = np.maximum(rounds - last_round - later_forfeits, 0)
+    points_replaced = entries.total(points * (is_later & is_bye))
+    return entries.total(points) + counted_as_draws / 2 - points_replaced
+
+
 def _tie_breaks(cards: pd.DataFrame, entries: _Entries, formats: pd.DataFrame) -> dict[str, Floats]:
-    own, points, played = entries.own, cards["points"].to_numpy(), cards["played"].to_numpy()
-    swiss, score, bye = (
-        ~formats["round_robin"].to_numpy(),
-        entries.total(points),
-        entries.opponent < 0,
-    )
-    rounds = formats["rounds"].to_numpy() * swiss
-    number = cards.groupby("event")["round"].rank(method="dense").fillna(0) * (rounds > 0)[own]
-    missed = np.where(rounds > 0, rounds - number.groupby(own).nunique(), 0)
-    by_choice = ~played & (points < np.where(bye, 1, 0.5))
-    last = (number * ~by_choice).groupby(own).max().to_numpy()
-    after = (number > last[own]).to_numpy()
-    drawn = rounds - last - entries.total(after & ~bye)
-    adjusted = score + np.maximum(drawn, 0) / 2 - entries.total(points * (after & bye))
+    """Buchholz, its Cut 1 and Sonneborn-Berger. `formats` has a row for each entry."""
+    own = entries.own
+    points = cards["points"].to_numpy()
+    played = cards["played"].to_numpy()
+    is_bye = entries.opponent < 0
+    voluntary = ~played & (points < np.where(is_bye, 1, 0.5))
 
-    length = np.where(rounds > 0, rounds, entries.total(np.ones(len(own))))
-    dummy, theirs = np.minimum(score, length / 2) * swiss, entries.opposite(adjusted)
-    capped = np.where(played | ~swiss[own], theirs, np.minimum(score[own], theirs))
-    worth = pd.Series(np.where(bye, dummy[own], capped))
-    chosen = np.fmin(worth.where(by_choice).groupby(own).min(), np.where(missed, dummy, np.nan))
-    buchholz = entries.total(worth) + missed * dummy
+    score = entries.total(points)
+    is_swiss = ~formats["round_robin"].to_numpy()
+    rounds = np.where(is_swiss, formats["rounds"], 0)  # 0 also where the rounds are not numbered
+    round_number = cards.groupby("event")["round"].rank(method="dense").where(rounds[own] > 0, 0)
+    absences = np.where(rounds > 0, rounds - round_number.groupby(own).nunique(), 0)
+
+    adjusted = entries.of_opponent(
+        _adjusted_scores(entries, points, round_number, voluntary, rounds)
+    )
+    event_length = np.where(rounds > 0, rounds, entries.total(np.ones(len(own))))
+    bye_dummy = np.where(is_swiss, np.minimum(score, event_length / 2), 0)
+    forfeit_dummy = np.minimum(score[own], adjusted)
+    is_swiss_forfeit = ~played & is_swiss[own]
+    contribution = pd.Series(
+        np.select([is_bye, is_swiss_forfeit], [bye_dummy[own], forfeit_dummy], default=adjusted)
+    )
+
+    least_voluntary = np.fmin(
+        contribution.where(voluntary).groupby(own).min(), np.where(absences, bye_dummy, np.nan)
+    )
+    cut = least_voluntary.fillna(contribution.groupby(own).min()).to_numpy()
+    buchholz = entries.total(contribution) + absences * bye_dummy
     return {
-        "buchholz_cut1": buchholz - chosen.fillna(worth.groupby(own).min()).to_numpy(),
+        "buchholz_cut1": buchholz - cut,
         "buchholz": buchholz,
-        "sonneborn_berger": entries.total(worth * points),
+        "sonneborn_berger": entries.total(contribution * points),
     }
 
-# %% ../../../nbs/api/events/results/standings.ipynb #72e396cb
+# %% ../../../nbs/api/events/results/standings.ipynb #f1005558
+def _round_half_up(values: Floats) -> Floats:
+    return np.floor(values + 0.5)
+
+
 def _against_ratings(cards: pd.DataFrame, entries: _Entries, rating: Floats) -> dict[str, Floats]:
-    theirs = entries.opposite(rating)
-    counts = cards["played"].to_numpy() & ~np.isnan(theirs)
-    games = entries.total(counts)
-    some = np.where(games > 0, games, np.nan)
-    chance = expit((rating[entries.own] - theirs) / ELO_PER_LOGIT)
-    scored, expected, opposition = (
-        entries.total(np.where(counts, values, 0)) + 0 * some
-        for values in (cards["points"], chance, theirs)
-    )
-    above_half = np.nan_to_num(np.floor(100 * scored / some + 0.5) - 50).astype(int)
-    average = np.floor(opposition / some + 0.5)
+    """Each entry's expected score and performance, given each entry's `rating`."""
+    opponent_rating = entries.of_opponent(rating)
+    is_rated = cards["played"].to_numpy() & ~np.isnan(opponent_rating)
+    games = entries.total(is_rated)
+
+    def rated_total(by_line: Floats | pd.Series) -> Floats:
+        """The sum over an entry's rated games, or NaN if it has none."""
+        return np.where(games > 0, entries.total(np.where(is_rated, by_line, 0)), np.nan)
+
+    scored = rated_total(cards["points"])
+    expected = rated_total(expit((rating[entries.own] - opponent_rating) / ELO_PER_LOGIT))
+    opponents = _round_half_up(rated_total(opponent_rating) / games)
+    percent = _round_half_up(100 * scored / games)
+    percent_over_half: Ints = np.nan_to_num(percent - 50).astype(np.int64)
+    difference = np.sign(percent_over_half) * GAP_FOR_SCORE[np.abs(percent_over_half)]
     return {
         "rated_games": games.astype(np.int64),
         "expected": expected,
         "surplus": scored - expected,
-        "opponents": average,
-        "performance": average + np.sign(above_half) * GAP_FOR_SCORE[abs(above_half)],
+        "opponents": opponents,
+        "performance": opponents + difference,
     }
 
-# %% ../../../nbs/api/events/results/standings.ipynb #e0889beb
-_MOST_K_TIMES_GAMES = 700
+# %% ../../../nbs/api/events/results/standings.ipynb #f7d8211f
+_MOST_K_TIMES_GAMES = 700  # FIDE lowers K so that this is not exceeded in one rating period
+
+
+def _k_factors(official: Floats, games: Ints, given: Floats) -> Floats:
+    """Each entry's K: the one `given`, or else an established adult's. NaN for the unrated."""
+    career_games = np.full(len(games), float(ESTABLISHED_GAMES))
+    is_junior = np.zeros(len(games), bool)
+    usual = k_factor(official, official, career_games, games, is_junior)
+    greatest = np.maximum(_MOST_K_TIMES_GAMES // games, usual)
+    k = np.where(np.isnan(given), usual, np.minimum(given, greatest))
+    return np.where(np.isnan(official), np.nan, k)
 
 
 def _fide_changes(
-    cards: pd.DataFrame, entries: _Entries, official: Floats, k: Mapping[str, float]
+    cards: pd.DataFrame, entries: _Entries, official: Floats, k_by_player: Mapping[str, float]
 ) -> dict[str, Floats]:
-    own, theirs = (
-        np.where(cards[name].isna(), first, cards[name])
-        for name, first in [
-            ("official", official[entries.own]),
-            ("opponent_official", entries.opposite(official)),
-        ]
+    """Each entry's K and rating change. `official` stands in where a line has no rating."""
+    own = np.where(cards["official"].isna(), official[entries.own], cards["official"])
+    opponent = np.where(
+        cards["opponent_official"].isna(), entries.of_opponent(official), cards["opponent_official"]
     )
-    counts = cards["played"].to_numpy() & ~np.isnan(own + theirs)
-    surprise = np.where(counts, 100 * cards["points"] - expected_hundredths(own, theirs), 0)
-    games = np.maximum(entries.total(counts), 1).astype(np.int64)
-    career, junior = np.full(len(games), float(ESTABLISHED_GAMES)), np.zeros(len(games), bool)
-    given = pd.Series(k, dtype=float).reindex(entries.index.get_level_values("player")).to_numpy()
-    usual = k_factor(official, official, career, games, junior)
-    most = np.maximum(_MOST_K_TIMES_GAMES // games, usual)
-    factor = np.where(np.isnan(given), usual, np.minimum(given, most)) + 0 * official
-    change = rating_change(factor, entries.total(surprise)) + 0.0  # never minus zero
-    return {"official": official, "k": factor, "rating_change": change}
+    is_rated = cards["played"].to_numpy() & ~np.isnan(own + opponent)
+    surplus = np.where(is_rated, 100 * cards["points"] - expected_hundredths(own, opponent), 0)
+    games = np.maximum(entries.total(is_rated), 1).astype(np.int64)
+    players = entries.index.get_level_values("player")
+    k = _k_factors(official, games, pd.Series(k_by_player, dtype=float).reindex(players).to_numpy())
+    change = rating_change(k, entries.total(surplus)) + 0.0  # never minus zero
+    return {"official": official, "k": k, "rating_change": change}
 
-# %% ../../../nbs/api/events/results/standings.ipynb #d3429093
+# %% ../../../nbs/api/events/results/standings.ipynb #945108c7
 TIE_BREAKS = {
     "buchholz_cut1": "Buchholz Cut 1",
     "buchholz": "Buchholz",
@@ -138,57 +184,90 @@ SWISS_TIE_BREAKS = ("buchholz", "sonneborn_berger")
 ROUND_ROBIN_TIE_BREAKS = ("sonneborn_berger", "wins")
 
 
-def _ranked(
-    table: pd.DataFrame, round_robin: np.ndarray, given: Sequence[str] | None
-) -> pd.DataFrame:
-    for name in set(given or ()) - set(TIE_BREAKS):
-        raise unknown_name("tie-break", name, TIE_BREAKS)
-    usual = zip(ROUND_ROBIN_TIE_BREAKS, SWISS_TIE_BREAKS, strict=True)
-    keys = (
-        [np.where(round_robin, table[one], table[other]) for one, other in usual]
-        if given is None
-        else [table[name].fillna(-np.inf).to_numpy() for name in given]
-    )
+def _tie_break_values(
+    table: pd.DataFrame, is_round_robin: Mask, tie_breaks: Sequence[str] | None
+) -> list[Floats]:
+    """Each entry's value of the first tie-break, then of the second, and so on."""
+    if tie_breaks is None:
+        usual = zip(ROUND_ROBIN_TIE_BREAKS, SWISS_TIE_BREAKS, strict=True)
+        return [
+            np.where(is_round_robin, table[in_round_robin], table[in_swiss])
+            for in_round_robin, in_swiss in usual
+        ]
+    for name in tie_breaks:
+        if name not in TIE_BREAKS:
+            raise unknown_name("tie-break", name, TIE_BREAKS)
+    return [table[name].fillna(-np.inf).to_numpy() for name in tie_breaks]
+
+
+def _ranked(table: pd.DataFrame, tie_break_values: list[Floats]) -> pd.DataFrame:
+    """The table in order of event, points and tie-breaks, with each entry's `rank`."""
     event = pd.factorize(table["event"])[0]
-    merit = np.array([event, -table["points"], *(-key for key in keys)])
-    order = np.lexsort(merit[::-1])
-    table, merit, event = table.iloc[order].reset_index(drop=True), merit[:, order], event[order]
-    differs = np.append(True, (merit[:, 1:] != merit[:, :-1]).any(axis=0))
-    first_level = np.maximum.accumulate(np.arange(len(table)) * differs)
-    table.insert(1, "rank", first_level - np.searchsorted(event, event) + 1)
+    sort_keys = np.array([event, -table["points"], *(-values for values in tie_break_values)])
+    order = np.lexsort(sort_keys[::-1])
+    sort_keys = sort_keys[:, order]
+    below_previous = np.append(True, (sort_keys[:, 1:] != sort_keys[:, :-1]).any(axis=0))
+    first_row_of_tie = np.maximum.accumulate(np.where(below_previous, np.arange(len(table)), 0))
+    first_row_of_event = np.searchsorted(event[order], event[order])
+    table = table.iloc[order].reset_index(drop=True)
+    table.insert(1, "rank", first_row_of_tie - first_row_of_event + 1)
     return table
 
-# %% ../../../nbs/api/events/results/standings.ipynb #61abb469
+# %% ../../../nbs/api/events/results/standings.ipynb #4e4de124
+def _results(cards: pd.DataFrame, entries: _Entries) -> dict[str, np.ndarray]:
+    """Each entry's points, and its games by their result."""
+    points = cards["points"]
+    played = cards["played"]
+
+    def count(lines: pd.Series) -> Ints:
+        return entries.total(lines).astype(np.int64)
+
+    return {
+        "points": entries.total(points),
+        "games": count(played),
+        "wins": count(played & (points == 1)),
+        "draws": count(played & (points == 0.5)),
+        "losses": count(played & (points == 0)),
+        "unplayed_points": entries.total(points * ~played),
+    }
+
+
 def standings(
     cards: pd.DataFrame,
     before: pd.Series | None = None,
     k: Mapping[str, float] | None = None,
     tie_breaks: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """A row for each player in each event of the `cards`, by event and rank.
+    """The standings of every event on some scorecards.
 
-    `before` holds the ratings before the events, by player or by event and player. Without it they
-    are the first official ratings on the cards. `k` gives some players' K factors.
+    Args:
+        cards: From `scorecards`.
+        before: The ratings before the events, by player or by event and player. By default, the
+            first official ratings on the cards.
+        k: Some players' K factors, by name.
+        tie_breaks: Keys of `TIE_BREAKS`, in order. By default, the usual ones for a Swiss or for
+            a round robin.
+
+    Returns:
+        A row for each player in each event, in order of event and rank.
     """
     formats = event_formats(cards)
     cards = with_points(cards, formats)
-    entries, points, played = _entries(cards), cards["points"], cards["played"]
+    entries = _find_entries(cards)
     table = entries.index.to_frame(index=False)
-    formats = formats.loc[table["event"]]
+    entry_formats = formats.loc[table["event"]]
     official = cards["official"].groupby(entries.own).first().to_numpy()
     if before is None:
-        table["rating"] = official
+        rating = official
     else:
         keys = entries.index if before.index.nlevels == 2 else table["player"]
-        table["rating"] = before.reindex(keys).to_numpy(float)
-    results = {"wins": points == 1, "draws": points == 0.5, "losses": points == 0}
-    counts = {"games": played} | {name: played & lines for name, lines in results.items()}
+        rating = before.reindex(keys).to_numpy(float)
     table = table.assign(
-        points=entries.total(points),
-        **{name: entries.total(lines).astype(np.int64) for name, lines in counts.items()},
-        unplayed_points=entries.total(points * ~played),
-        **_tie_breaks(cards, entries, formats),
-        **_against_ratings(cards, entries, table["rating"].to_numpy()),
+        rating=rating,
+        **_results(cards, entries),
+        **_tie_breaks(cards, entries, entry_formats),
+        **_against_ratings(cards, entries, rating),
         **_fide_changes(cards, entries, official, k or {}),
     )
-    return _ranked(table, formats["round_robin"].to_numpy(), tie_breaks)
+    is_round_robin = entry_formats["round_robin"].to_numpy()
+    return _ranked(table, _tie_break_values(table, is_round_robin, tie_breaks))
