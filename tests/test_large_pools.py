@@ -14,15 +14,13 @@ import chessrank
 from chessrank.data import pool
 from chessrank.data.packing import packed
 from chessrank.data.simulation.world import simulate
-from chessrank.models.dynamic.inference import solver, timeline
+from chessrank.models.dynamic.inference import resources, timeline
 from chessrank.models.dynamic.model import ChessRank
-from chessrank.models.dynamic.rating import official as readings
-from chessrank.models.dynamic.rating import volatility
+from chessrank.models.dynamic.rating import official, volatility
 from chessrank.reporting.lists import ranks
 from chessrank.reporting.lists.rating_list import rating_list
 from chessrank.reporting.output import write_csv
-from chessrank.runtime import arrays as blocks
-from chessrank.runtime import parallel as threads
+from chessrank.runtime import arrays, parallel
 
 
 @pytest.fixture(scope="module")
@@ -44,10 +42,10 @@ def whole(games):
 
 
 def in_pieces(monkeypatch, cores):
-    monkeypatch.setattr(blocks, "BLOCK", 301)
-    monkeypatch.setattr(readings, "_GROUP_SEATS", 1500)
-    monkeypatch.setattr(solver, "FEWEST_THREADED_GAMES", 0)
-    for module in threads, solver:
+    monkeypatch.setattr(arrays, "BLOCK", 301)
+    monkeypatch.setattr(official, "_GROUP_SEATS", 1500)
+    monkeypatch.setattr(resources, "FEWEST_THREADED_GAMES", 0)
+    for module in parallel, resources:
         monkeypatch.setattr(module, "thread_count", lambda: cores)
 
 
@@ -63,7 +61,7 @@ def test_blocks_change_nothing_and_threads_not_one_bit(games, whole, monkeypatch
         in_pieces(monkeypatch, cores)
         model = ChessRank().fit(games)
         tables.append(rating_list(model))
-    assert len(model.fits_.rated.fit.layout.timeline.pieces) > 10
+    assert len(model.fits_.rated.fit.design.timeline.pieces) > 10
     pd.testing.assert_frame_equal(*tables, check_exact=True)
     pd.testing.assert_frame_equal(tables[0], whole, rtol=1e-4, atol=1e-3)
     assert tables[0].attrs == whole.attrs
@@ -72,7 +70,7 @@ def test_blocks_change_nothing_and_threads_not_one_bit(games, whole, monkeypatch
 def test_settings_from_a_sample_of_the_careers_give_nearly_the_same_ratings(monkeypatch):
     games = simulate(40_000, seed=1).games
     everyone = ChessRank().fit(games).fits_.listing()
-    monkeypatch.setattr(volatility, "ENOUGH_PERIODS", 0.45 * len(everyone.fit.layout.timeline))
+    monkeypatch.setattr(volatility, "ENOUGH_PERIODS", 0.45 * len(everyone.fit.design.timeline))
     sample = ChessRank().fit(games).fits_.listing()
     moves = (sample.ratings - everyone.ratings).abs()
     assert 0 < moves.median() < 0.05 * np.median(everyone.deviations)
@@ -92,9 +90,9 @@ def test_a_newcomer_of_any_date_leaves_the_sample_nearly_as_it_was(games, monkey
 def test_rate_makes_no_table_of_strings_and_few_bytes_a_game(tmp_path, monkeypatch):
     """The arrays of the fit and the list, which numpy reports, beyond the table that was read."""
     monkeypatch.setattr(pool.Pool, "games", property(lambda self: pytest.fail("unpacked")))
-    monkeypatch.setattr(blocks, "BLOCK", 2000)
+    monkeypatch.setattr(arrays, "BLOCK", 2000)
     monkeypatch.setattr(ranks, "MOST_SIMULATED_LISTS", 20)
-    monkeypatch.setattr(solver, "thread_count", lambda: 1)
+    monkeypatch.setattr(resources, "thread_count", lambda: 1)
     games = simulate(260_000, seed=2).games
     games[:3000].to_parquet(tmp_path / "games.parquet")
     assert len(chessrank.rate(tmp_path / "games.parquet")) > 100

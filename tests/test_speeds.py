@@ -46,8 +46,8 @@ def test_what_is_learned_of_each_speed(model):
     learned = model.speeds_
     assert learned.gap_spread[["rapid", "blitz"]].between(65, 135).all()
     assert learned.draw_rate.classical > learned.draw_rate.rapid > learned.draw_rate.blitz
-    without_gaps = ChessRank().fit(simulate_speeds(6000, gap=0, seed=50).games).speeds_
-    assert without_gaps.gap_spread.max() < 45
+    without_offsets = ChessRank().fit(simulate_speeds(6000, gap=0, seed=50).games).speeds_
+    assert without_offsets.gap_spread.max() < 45
 
 
 def test_games_that_share_a_nights_form_tell_less():
@@ -120,8 +120,10 @@ def test_an_official_rating_counts_for_the_speed_that_it_was_printed_on():
     games = games.assign(time=1, score=0.5, speed=np.where(blitz, "blitz", "classical"))
     games[["white_elo", "black_elo"]] = official
     table = chessrank.rate(games).set_index("player")
-    gaps = table.blitz - table.classical
-    assert -170 < gaps.median() < -120 and gaps.idxmax() == "P0" and table.official["P0"] == 1800
+    offsets = table.blitz - table.classical
+    assert (
+        -170 < offsets.median() < -120 and offsets.idxmax() == "P0" and table.official["P0"] == 1800
+    )
     assert chessrank.rate(games, rank_by="blitz").set_index("player").official["P0"] == 1949
 
 

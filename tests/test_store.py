@@ -16,8 +16,10 @@ import chessrank
 from chessrank.data.provenance import provenance_of
 from chessrank.data.simulation.world import simulate
 from chessrank.models.classical.elo import Elo
+from chessrank.models.dynamic.cache import revision
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.models.store import VERSION, is_saved_fit, load_fit, open_fit, save_fit
+from chessrank.runtime import code_hash
 from chessrank.runtime.errors import InputError
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -118,6 +120,49 @@ def test_version_1_keeps_settings(tmp_path):
     ladder = load_fit(version1("_settings", tmp_path))
     assert (ladder.settings, list(ladder.without)) == ({"drift": 30}, ["tuning"])
     assert results(ladder) == [("Ann", "Cy", 0.5), ("Bo", "Ann", 1), ("Cy", "Bo", 0)]
+
+
+def test_version_2_keeps_its_games_and_choices_and_drops_its_cache(tmp_path, caplog):
+    """Saved by 0.2.0, with --aliases and --exclude-events simul. It is never rewritten."""
+    path = shutil.copy(FIXTURES / "version2.chessrank", tmp_path / "old.chessrank")
+    model = load_fit(path)
+    assert "another version of the model" in caplog.text and model.seed == 3
+    assert results(model) == [
+        ("Ada Rook", "Cy Knight", 1),
+        ("Cy Knight", "Li Wang", 0.5),
+        ("Li Wang", "Ada Rook", 0),
+        ("Cy Knight", "Ada Rook", 1),
+    ]
+    assert model.rated_speeds() == ("classical", "blitz")
+    ratings = model.ratings().set_index("player").rating
+    as_then = {"Ada Rook": 1803.6, "Li Wang": 1688.8, "Cy Knight": 1658.5}
+    assert ratings.to_dict() == pytest.approx(as_then, abs=0.1)
+    rows = [("2025-03-04", "C. Knight", "Li Wang", event) for event in ("Club", "Spring simul")]
+    new = pd.DataFrame(rows, columns=["date", "white", "black", "event"]).assign(result="1-0")
+    assert results(chessrank.update(path, new))[4:] == [("Cy Knight", "Li Wang", 1)]
+
+
+@pytest.mark.parametrize(
+    "module, matters",
+    [
+        ("data/pool", True),
+        ("data/players/opening_pairs", True),
+        ("evaluation/draws", True),
+        ("models/dynamic/inference/solver", True),
+        ("models/classical/elopp", False),
+    ],
+)
+def test_the_revision_changes_with_any_code_that_the_model_runs(
+    module, matters, tmp_path, monkeypatch
+):
+    package = tmp_path / "chessrank"
+    shutil.copytree(code_hash.PACKAGE, package, ignore=shutil.ignore_patterns("__pycache__"))
+    before = revision()
+    monkeypatch.setattr(code_hash, "PACKAGE", package)
+    assert revision.__wrapped__() == before
+    with (package / f"{module}.py").open("a") as file:
+        file.write("\nEDITED = True\n")
+    assert (revision.__wrapped__() != before) == matters
 
 
 @pytest.mark.parametrize(

@@ -32,9 +32,18 @@ DEFAULT_MODEL = "chessrank"
 
 
 def make_model(name: str = DEFAULT_MODEL, **settings: Any) -> Model:
-    """An unfitted model. An unknown name or setting is an error."""
+    """A model that is ready to be fitted.
+
+    Args:
+        name: The model's name, such as "chessrank", "elo" or "glicko2". `MODELS` has them all.
+        **settings: Values for the model's own settings, such as `k=20` for Elo. They differ from
+            model to model, and `make_model(name).get_params()` lists them.
+
+    Raises:
+        InputError: If there is no such model, or it has no such setting.
+    """
     if name.lower() not in MODELS:
         raise unknown_name("model", name, MODELS)
     with needs_extra("study", f"The model {name}"):
-        kind = resolve_name(MODELS[name.lower()])
-    return kind().set_params(**settings)
+        model_class = resolve_name(MODELS[name.lower()])
+    return model_class().set_params(**settings)

@@ -28,18 +28,22 @@ if TYPE_CHECKING:
 
 # %% ../../nbs/api/models/store.ipynb #17c124cb
 VERSION = 2
-MANIFEST, GAMES, CACHE = "chessrank.json", "games.parquet", "cache.json"
-LARGEST_BYTES, LARGEST_JSON_BYTES = 16 * 2**30, 256 * 2**20
+MANIFEST = "chessrank.json"
+GAMES = "games.parquet"
+CACHE = "cache.json"
+LARGEST_BYTES = 16 * 2**30  # of all the members, unpacked
+LARGEST_JSON_BYTES = 256 * 2**20
+_FIRST_NAME_BYTE = 30  # where a zip archive names its first member
 
 
 def is_saved_fit(path: str | Path) -> bool:
-    """Whether this is a file named `*.chessrank`, or one that starts as a saved fit does."""
+    """Whether `path` is a file named `*.chessrank`, or one that starts as a saved fit does."""
     path = Path(path).expanduser()
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        start = file.read(30 + len(MANIFEST))  # a zip's first member is named at byte 30
-    return path.suffix.lower() == ".chessrank" or start[30:] == MANIFEST.encode()
+        first_name = file.read(_FIRST_NAME_BYTE + len(MANIFEST))[_FIRST_NAME_BYTE:]
+    return path.suffix.lower() == ".chessrank" or first_name == MANIFEST.encode()
 
 # %% ../../nbs/api/models/store.ipynb #4c256272
 def _parquet(games: pd.DataFrame) -> bytes:
@@ -49,34 +53,41 @@ def _parquet(games: pd.DataFrame) -> bytes:
     return table.to_parquet(index=False, compression="zstd")
 
 
-def _plain(value: Any) -> Any:
+def _for_json(value: Any) -> Any:
     """A numpy value or any mapping, as JSON takes it."""
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else dict(value)
 
 
 def _write_cache(archive: zipfile.ZipFile, cache: dict[str, Any]) -> None:
+    """Write the cache as JSON, with each of its arrays in a member of its own."""
     arrays: list[np.ndarray] = []
 
-    def refer(value: Any) -> Any:
+    def set_arrays_aside(value: Any) -> Any:
         if not isinstance(value, np.ndarray):
-            return _plain(value)
+            return _for_json(value)
         arrays.append(value)
         return {"array": len(arrays) - 1}
 
-    archive.writestr(CACHE, json.dumps(cache, default=refer))
+    archive.writestr(CACHE, json.dumps(cache, default=set_arrays_aside))
     for number, array in enumerate(arrays):
         with archive.open(f"arrays/{number}.npy", "w", force_zip64=True) as member:
             np.save(member, array, allow_pickle=False)
 
 # %% ../../nbs/api/models/store.ipynb #9c44489e
 def save_fit(model: Model, path: str | Path) -> None:
-    """Write a fitted chessrank model. The file is replaced whole or not at all."""
+    """Save a fitted chessrank model, with its games.
+
+    Args:
+        model: The fitted model. Only the default model, "chessrank", can be saved.
+        path: The file to write, usually `*.chessrank`. It is replaced whole or not at all.
+    """
     from chessrank.models.dynamic.cache import revision
     from chessrank.models.dynamic.model import ChessRank
 
     if not isinstance(model, ChessRank):
         raise InputError("Only the chessrank model can be saved.")
-    cache, games = model.cache(), model.pool_.as_given()
+    cache = model.cache()
+    games = model.pool_.as_given()
     manifest = {
         "version": VERSION,
         "parameters": model.get_params(),
@@ -84,7 +95,7 @@ def save_fit(model: Model, path: str | Path) -> None:
         "revision": revision(),
     }
     with atomic_output(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        archive.writestr(MANIFEST, json.dumps(manifest, default=_plain))
+        archive.writestr(MANIFEST, json.dumps(manifest, default=_for_json))
         archive.writestr(GAMES, _parquet(games))
         _write_cache(archive, cache)
 
@@ -96,39 +107,43 @@ def _manifest(archive: zipfile.ZipFile, path: str | Path) -> dict[str, Any]:
     if sum(sizes.values()) > LARGEST_BYTES or largest_json > LARGEST_JSON_BYTES:
         raise InputError(f"{path} is larger than a saved fit may be: 16 GB unpacked.")
     manifest = json.loads(archive.read(MANIFEST))
-    if (version := manifest["version"]) > VERSION:
+    version = manifest["version"]
+    if version > VERSION:
         raise InputError(
             f"{path} was saved by a newer chessrank (format {version}; this one reads up to "
             f"{VERSION}). Upgrade chessrank to open it."
         )
     if version == 1:
-        facts = manifest["attrs"]
-        manifest["provenance"] = facts | json.loads(facts.get("reading", "{}"))
+        attrs = manifest["attrs"]
+        manifest["provenance"] = attrs | json.loads(attrs.get("reading", "{}"))
     return manifest
 
 
 def _read_cache(archive: zipfile.ZipFile) -> dict[str, Any]:
-    def fetch(entry: dict[str, Any]) -> Any:
+    """The cache, with its arrays back in their places."""
+
+    def load_arrays(entry: dict[str, Any]) -> Any:
         if len(entry) != 1 or type(entry.get("array")) is not int:
             return entry
         return np.load(io.BytesIO(archive.read(f"arrays/{entry['array']}.npy")), allow_pickle=False)
 
-    return json.loads(archive.read(CACHE), object_hook=fetch)
+    return json.loads(archive.read(CACHE), object_hook=load_arrays)
 
 # %% ../../nbs/api/models/store.ipynb #a7617b89
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
-    *(LookupError, ValueError, TypeError, AttributeError),
-)
+_DAMAGED_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_DAMAGED_CONTENT = (LookupError, ValueError, TypeError, AttributeError)
+_DAMAGE = _DAMAGED_ARCHIVE + _DAMAGED_CONTENT
 
 
 def _open(archive: zipfile.ZipFile, path: str | Path) -> tuple["ChessRank", pd.DataFrame]:
+    """The model and the games in an open archive. `path` names it in messages."""
     from chessrank.models.dynamic.cache import revision
     from chessrank.models.dynamic.model import ChessRank
 
     manifest = _manifest(archive, path)
-    record, parameters = Provenance.from_json(manifest["provenance"]), manifest["parameters"]
-    games = with_provenance(pd.read_parquet(io.BytesIO(archive.read(GAMES))), record)
+    parameters = manifest["parameters"]
+    provenance = Provenance.from_json(manifest["provenance"])
+    games = with_provenance(pd.read_parquet(io.BytesIO(archive.read(GAMES))), provenance)
     cause = "was saved by another version of the model"
     if manifest.get("revision") == revision():
         try:
@@ -142,7 +157,17 @@ def _open(archive: zipfile.ZipFile, path: str | Path) -> tuple["ChessRank", pd.D
 
 # %% ../../nbs/api/models/store.ipynb #4f149460
 def open_fit(path: str | Path) -> tuple["ChessRank", pd.DataFrame]:
-    """A saved fit's model and games. The model is fitted only if the cache could be used."""
+    """Open a saved fit without fitting anything.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The model and its games. The model is fitted only if the file's cache could be used.
+
+    Raises:
+        InputError: If the file is damaged, is too large, or is of a newer format.
+    """
     with Path(path).expanduser().open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
@@ -154,6 +179,13 @@ def open_fit(path: str | Path) -> tuple["ChessRank", pd.DataFrame]:
 
 
 def load_fit(path: str | Path) -> "ChessRank":
-    """Open a saved fit. If the model has changed since, its games are fitted again."""
+    """The fitted model in a saved fit. If the model has changed since, it is fitted again.
+
+    Args:
+        path: A file that `save_fit`, or a command's `--save`, has written.
+
+    Raises:
+        InputError: If the file is damaged, is too large, or is of a newer format.
+    """
     model, games = open_fit(path)
     return model if model.is_fitted else model.fit(games)

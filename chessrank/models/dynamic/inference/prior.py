@@ -118,7 +118,7 @@ class Prior:
 
     def times(self, x: Floats) -> Floats:
         """The precision matrix times the vector `x`."""
-        out = self.scatter_steps(self.weighted_residuals(x))
+        out = self.scatter_steps(self.weighted_step_residuals(x))
         held = self.with_own_precision
         out[held] += self.own_precision[held] * x[held]
         links = self.links
@@ -131,7 +131,7 @@ class Prior:
             operator.add_product(self.unknowns, x, out)
         return out
 
-    def weighted_residuals(self, x: Floats) -> Floats:
+    def weighted_step_residuals(self, x: Floats) -> Floats:
         """The residual of the step to each unknown in the vector `x`, over the step's variance."""
         residuals = self.tree.weighted_steps(x)
         for regression in self.step_means:
@@ -196,29 +196,9 @@ class Prior:
         if len(coupled):
             speed = (self.links.offset[coupled] - self.unknowns["speed_offsets"].start) % len(rows)
             period = self.links.one[coupled] - self.unknowns["strengths"].start
-            column = self.timeline.gapped.place[period]
+            column = self.timeline.multi_speed.place[period]
             np.add.at(rows, (speed, column), self.links.precision[coupled])
         return rows
-
-    # TEMPORARY
-    @property
-    def own(self) -> Floats:
-        return self.own_precision
-
-    @property
-    def gaps(self) -> Floats:
-        return self.offset_precision
-
-    @cached_property
-    def likelihood(self) -> Any:
-        from chessrank.models.dynamic.inference.likelihood import Likelihood
-
-        return Likelihood(self.timeline, len(self.unknowns))
-
-    def smoother(self, diagonal: Floats, coupling: Floats, tree: Tree | None = None) -> Any:
-        from chessrank.models.dynamic.inference.speed_offsets import gap_smoother
-
-        return gap_smoother(self.timeline, tree or self.tree, diagonal, coupling, self.gaps)
 
 # %% ../../../../nbs/api/models/dynamic/inference/prior.ipynb #8504b16d
 class Factor(Protocol):

@@ -4,12 +4,12 @@
 
 # %% auto #0
 __all__ = ['Positions', 'Reals', 'SpeedNumbers', 'FEWEST_THREADED_GAMES', 'MOST_SOLVES_AT_ONCE', 'single', 'double',
-           'compact_positions', 'ranks_among', 'solver_threads', 'map_solves', 'side_by_side']
+           'compact_positions', 'ranks_among', 'Latest', 'solver_threads', 'map_solves', 'side_by_side']
 
 # %% ../../../../nbs/api/models/dynamic/inference/resources.ipynb #aa9f38c9
 from collections.abc import Callable, Iterable, Iterator
 from operator import call
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -41,6 +41,30 @@ def compact_positions(positions: ArrayLike) -> Positions:
 def ranks_among(chosen: NDArray[np.bool_]) -> Positions:
     """The position of each `chosen` item among the chosen ones. Other entries mean nothing."""
     return chosen.cumsum(dtype=np.uint32) - 1
+
+# %% ../../../../nbs/api/models/dynamic/inference/resources.ipynb #3f5d768d
+_Value = TypeVar("_Value")
+
+
+class Latest(Generic[_Value]):
+    """The latest of a series of large values. Keep no other reference to it.
+
+    Attributes:
+        value: The value. It is the first of the series until `renew` is called.
+    """
+
+    def __init__(self, value: _Value) -> None:
+        self.value = value
+
+    def renew(self, make: Callable[..., _Value], *args: Any) -> None:
+        """Free the value, and then replace it.
+
+        Args:
+            make: The function that makes the next value.
+            *args: Its arguments.
+        """
+        del self.value
+        self.value = make(*args)
 
 # %% ../../../../nbs/api/models/dynamic/inference/resources.ipynb #5df1a9ca
 FEWEST_THREADED_GAMES = 20_000  # a round figure

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SPEED_DEFAULTS', 'HALF_OFFSET_PLAYERS', 'SpeedDefaults', 'Speeds', 'speed_numbers', 'find_speeds', 'list_offsets']
 
-# %% ../../../../nbs/api/models/dynamic/inference/speeds.ipynb #52165b9c
+# %% ../../../../nbs/api/models/dynamic/inference/speeds.ipynb #a7ce3c75
 from typing import NamedTuple
 
 import numpy as np
@@ -13,69 +13,102 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ....data.pool import Pool
+from .resources import SpeedNumbers, double
 from ....runtime.arrays import Floats, blocks
 
-# %% ../../../../nbs/api/models/dynamic/inference/speeds.ipynb #129cdefa
+# %% ../../../../nbs/api/models/dynamic/inference/speeds.ipynb #c5c789fa
 class SpeedDefaults(NamedTuple):
-    """What is assumed of a speed."""
+    """What is assumed of a speed.
+
+    Attributes:
+        spread: The standard deviation of what a player has at this speed alone, in Elo points.
+        log_draws: The logarithm of its drawishness, against that of classical chess.
+    """
 
     spread: float
     log_draws: float
 
 
 SPEED_DEFAULTS = {
-    "correspondence": SpeedDefaults(70, 0.3),
-    "classical": SpeedDefaults(50, 0.0),
-    "rapid": SpeedDefaults(35, -0.4),
-    "blitz": SpeedDefaults(50, -0.8),
-    "bullet": SpeedDefaults(70, -1.3),
+    "correspondence": SpeedDefaults(spread=70, log_draws=0.3),
+    "classical": SpeedDefaults(spread=50, log_draws=0.0),
+    "rapid": SpeedDefaults(spread=35, log_draws=-0.4),
+    "blitz": SpeedDefaults(spread=50, log_draws=-0.8),
+    "bullet": SpeedDefaults(spread=70, log_draws=-1.3),
 }
 
-# %% ../../../../nbs/api/models/dynamic/inference/speeds.ipynb #c9db652d
+# %% ../../../../nbs/api/models/dynamic/inference/speeds.ipynb #ca160a1a
 class Speeds(NamedTuple):
-    """A pool's speeds, the usual one first; and each game's position among them."""
+    """The speeds of a pool and of its games.
+
+    Attributes:
+        names: The pool's speeds, the usual one first.
+        of: Each game's speed, as a position in `names`.
+    """
 
     names: tuple[str, ...]
-    of: NDArray[np.int8]
+    of: SpeedNumbers
 
 
-def speed_numbers(games: pd.DataFrame, names: tuple[str, ...]) -> NDArray[np.int8]:
-    """Each game's position among these speeds, or zero if it has none of them."""
+def speed_numbers(games: pd.DataFrame, names: tuple[str, ...]) -> SpeedNumbers:
+    """Each game's position among some speeds, or zero if it has none of them.
+
+    Args:
+        games: A games table, with or without a `speed` column.
+        names: The speeds, in lower case.
+    """
     if "speed" not in games:
         return np.zeros(len(games), np.int8)
     speed = games["speed"].astype("category").array
-    spelt = [str(name).strip().lower() for name in speed.categories]
-    return np.array([names.index(n) if n in names else 0 for n in [*spelt, ""]], np.int8)[
-        speed.codes
-    ]
+    spellings = [str(name).strip().lower() for name in speed.categories]
+    numbers = [names.index(name) if name in names else 0 for name in spellings]
+    numbers.append(0)  # for a missing value, whose code is -1
+    return np.array(numbers, np.int8)[speed.codes]
 
 
 def find_speeds(games: pd.DataFrame) -> Speeds:
-    """Number the speeds of these games. If none is known, the only one is "unknown"."""
-    names = ("unknown", *SPEED_DEFAULTS)
-    speed = speed_numbers(games, names)
-    counts = np.array([np.count_nonzero(speed == number) for number in range(len(names))])
-    played = [name for name, count in zip(names[1:], counts[1:], strict=True) if count]
-    usual = "classical" if 2 * counts[0] > len(games) else names[1 + counts[1:].argmax()]
-    names = (usual, *(name for name in played if name != usual)) if played else names[:1]
+    """Number the speeds of a table of `games`. If none is known, the only one is "unknown"."""
+    possible = ("unknown", *SPEED_DEFAULTS)
+    speed = speed_numbers(games, possible)
+    counts = {name: int(np.count_nonzero(speed == number)) for number, name in enumerate(possible)}
+    played = [name for name in SPEED_DEFAULTS if counts[name]]
+    if not played:
+        usual = "unknown"
+    elif 2 * counts["unknown"] > len(games):
+        usual = "classical"
+    else:
+        usual = max(played, key=lambda name: counts[name])
+    names = (usual, *(name for name in played if name != usual))
     return Speeds(names, speed_numbers(games, names))
 
-# %% ../../../../nbs/api/models/dynamic/inference/speeds.ipynb #38ce4793
-HALF_OFFSET_PLAYERS = 2  # with so many, half of their difference is the lists' and half their own
+# %% ../../../../nbs/api/models/dynamic/inference/speeds.ipynb #8680f323
+HALF_OFFSET_PLAYERS = 2  # with so many, half of their difference is the lists'; a round figure
+
+
+def _mean_official_ratings(pool: Pool, speeds: Speeds, official: NDArray[np.floating]) -> Floats:
+    """Each player's mean official rating at each speed, or NaN; of shape (players, speeds)."""
+    speed_count = len(speeds.names)
+    total, count = np.zeros((2, len(pool.players) * speed_count))
+    for part in blocks(official.shape[1]):
+        known = ~np.isnan(official[:, part])
+        entry = (pool.sides[:, part] * np.int64(speed_count) + speeds.of[part])[known]
+        np.add.at(total, entry, double(official[:, part][known]))
+        np.add.at(count, entry, 1.0)
+    return (total / np.where(count, count, np.nan)).reshape(-1, speed_count)
 
 
 def list_offsets(pool: Pool, speeds: Speeds, official: NDArray[np.floating]) -> Floats:
-    """How far each speed's official list lies above the usual one's, in the first games."""
-    games, size = official.shape[1], len(speeds.names)
-    if size == 1 or not games:
-        return np.zeros(size)
-    total, count = np.zeros((2, len(pool.players) * size))
-    for part in blocks(games):
-        known = ~np.isnan(official[:, part])
-        seats = (pool.sides[:, part] * np.int64(size) + speeds.of[part])[known]
-        np.add.at(total, seats, official[:, part][known].astype(float))
-        np.add.at(count, seats, 1.0)
-    by_speed = (total / np.where(count, count, np.nan)).reshape(-1, size)
-    above = pd.DataFrame(by_speed - by_speed[:, :1])
-    believed = above.count() / (above.count() + HALF_OFFSET_PLAYERS)
-    return (above.median().fillna(0) * believed).to_numpy()
+    """How far each speed's official list lies above the usual speed's, in Elo points.
+
+    Args:
+        pool: The games.
+        speeds: Their speeds, in the pool's order.
+        official: White's and Black's official ratings, as two rows, in the pool's first games.
+    """
+    if len(speeds.names) == 1 or not official.size:
+        return np.zeros(len(speeds.names))
+    means = _mean_official_ratings(pool, speeds, official)
+    above_usual = pd.DataFrame(means - means[:, :1])
+    players = above_usual.count()
+    shrinkage = players / (players + HALF_OFFSET_PLAYERS)
+    return (above_usual.median().fillna(0) * shrinkage).to_numpy()
