@@ -294,7 +294,7 @@ def test_a_new_term_recovers_a_simulated_effect(monkeypatch, tmp_path):
     assert abs(effect - 200) < 50 and abs(idle) < 60
 
     table = model.ratings().set_index("player")
-    errors = table.rating - truth
+    errors = table.rating - truth[table.index]
     assert errors.std() < error_without
     assert 0.92 < np.mean((errors - errors.mean()).abs() < 1.96 * table.deviation) <= 0.995
 
