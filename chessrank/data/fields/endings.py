@@ -11,34 +11,60 @@ from ..values.records import Sheet
 from ..values.results import says_unplayed
 from ...runtime.arrays import Mask
 
-# %% ../../../nbs/api/data/fields/endings.ipynb #f1911b90
+# %% ../../../nbs/api/data/fields/endings.ipynb #16fadd91
 _NEVER_BEGAN = r"(?i)unplayed|not played|no[- ]?(show|start)|walk ?over|default|kampflos"
-_NORMAL = r"(?i)normal|adjudicat|mate|resign|agree|repetition|insufficient|\bdrawn?\b"
-_ABNORMAL = r"(?i)abandoned|stall|disconnect|crash|illegal|infraction|cheat|emergency|death"
+_NORMAL_ENDING = r"(?i)normal|adjudicat|mate|resign|agree|repetition|insufficient|\bdrawn?\b"
 
 
 def _says_forfeit(sheet: Sheet) -> Mask:
+    """Which games have a termination that speaks of a forfeit."""
     return sheet["termination"].map(lambda text: says_unplayed(text.lower()))
 
 
+def _said_to_be_unplayed(sheet: Sheet, venues: Venues) -> Mask:
+    """Which games were not played, by their record's own word."""
+    termination, plies = sheet["termination"], sheet["plies"]
+    both_moved = plies.matches("2")
+    unplayed = termination.matches(_NEVER_BEGAN) | (_says_forfeit(sheet) & ~both_moved)
+    unplayed &= venues != Venue.CHESS_COM
+    unplayed |= plies.matches("forfeit")  # a comment in the place of the moves says so
+    unplayed |= (venues == Venue.LICHESS) & termination.matches("^Abandoned$")
+    return unplayed
+
+
 def is_unplayed(sheet: Sheet, venues: Venues, finished: Mask) -> Mask:
-    """Which games have a result without having been played."""
-    ending, plies = sheet["termination"], sheet["plies"]
-    said = ending.matches(_NEVER_BEGAN) | (_says_forfeit(sheet) & ~plies.matches("2"))
-    said &= venues != Venue.CHESS_COM
-    said |= plies.matches("forfeit") | (venues == Venue.LICHESS) & ending.matches("^Abandoned$")
-    moveless = plies.matches("0") & ~sheet["ply_count"].matches("[1-9]")
-    usually_moves = 2 * (finished & ~moveless & ~said).sum() >= (finished & ~said).sum()
-    return said | (moveless & ~ending.matches(_NORMAL) & usually_moves)
+    """Which games were not played, whatever result they have.
+
+    Args:
+        sheet: The games.
+        venues: Each game's `Venue`.
+        finished: Which games have a result. They show whether the file usually has moves.
+    """
+    unplayed = _said_to_be_unplayed(sheet, venues)
+    no_moves = sheet["plies"].matches("0") & ~sheet["ply_count"].matches("[1-9]")
+    others = finished & ~unplayed
+    most_have_moves = 2 * (others & ~no_moves).sum() >= others.sum()
+    if most_have_moves:
+        unplayed |= no_moves & ~sheet["termination"].matches(_NORMAL_ENDING)
+    return unplayed
 
 
 def is_unterminated(sheet: Sheet) -> Mask:
-    """Which games say that they have not ended, whatever their result."""
+    """Which games of a `sheet` say that they have not ended, whatever their result."""
     return sheet["termination"].matches("(?i)^unterminated$")
 
-# %% ../../../nbs/api/data/fields/endings.ipynb #ed4758e7
+# %% ../../../nbs/api/data/fields/endings.ipynb #cf08c3c0
+_ABNORMAL_ENDING = r"(?i)abandoned|stall|disconnect|crash|illegal|infraction|cheat|emergency|death"
+
+
 def is_abnormal(sheet: Sheet, venues: Venues) -> Mask:
-    """Which games were decided by something other than the moves and the clock."""
-    ending = sheet["termination"]
-    said = (ending.matches(_ABNORMAL) | _says_forfeit(sheet)) & (venues != Venue.CHESS_COM)
-    return said | ending.matches("abandoned$")
+    """Which games were decided by something other than the moves and the clock.
+
+    Args:
+        sheet: The games.
+        venues: Each game's `Venue`.
+    """
+    termination = sheet["termination"]
+    by_any_word = termination.matches(_ABNORMAL_ENDING) | _says_forfeit(sheet)
+    by_last_word = termination.matches("abandoned$")
+    return (by_any_word & (venues != Venue.CHESS_COM)) | by_last_word

@@ -5,69 +5,92 @@
 # %% auto #0
 __all__ = ['names_a_line', 'has_surname', 'read_openings']
 
-# %% ../../../nbs/api/data/fields/openings.ipynb #7f873cc6
+# %% ../../../nbs/api/data/fields/openings.ipynb #fd124b04
 import re
 
-import numpy as np
 import pyarrow as pa
 
-from .venues import Venue, Venues
+from .variants import USUAL_START
+from .venues import Venues, has_manager_tags, is_online
 from ..values.engines import engine_share
 from ..values.records import Column, Sheet, choose, constant, encode, pairs
 from ...runtime.arrays import Mask
 
-# %% ../../../nbs/api/data/fields/openings.ipynb #0f2f6d88
-_OF_A_BOOK = r"^(book|moves|round) |^\S+(/\S+){7}|^\D*\d+(\.0)?$"
-_OF_A_CLUB = r"^[A-E]\d\d$|(^|[\s.])[NBRQK]?x?[a-h][1-8]$"
-_START = r"^\s*rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR( +w|\s*$)|^startpos$"
+# %% ../../../nbs/api/data/fields/openings.ipynb #49310f2e
+_LINE_OF_A_BOOK = r"^(book|moves|round) |^\S+(/\S+){7}|^\D*\d+(\.0)?$"
+_ECO_CODE_OR_MOVE = r"^[A-E]\d\d$|(^|[\s.])[NBRQK]?x?[a-h][1-8]$"
+_MOVES_OR_POSITION = "^(book|moves) |/.*/"
+_NO_OPENING = rf"{USUAL_START}|^startpos$"
 
 
 def names_a_line(labels: Column) -> Mask:
-    """Which labels stand for one line of a book, whoever plays it."""
-    ours = labels.matches("^(book|moves) |/.*/")
-    plain = labels.matches(_START) | (labels.matches(_OF_A_CLUB) & ~ours)
-    return labels.matches(_OF_A_BOOK) & ~plain
+    """Which `labels` stand for one line of a book, whoever plays it."""
+    as_a_club_writes = labels.matches(_ECO_CODE_OR_MOVE) & ~labels.matches(_MOVES_OR_POSITION)
+    return labels.matches(_LINE_OF_A_BOOK) & ~as_a_club_writes & ~labels.matches(_NO_OPENING)
 
-
+# %% ../../../nbs/api/data/fields/openings.ipynb #4477d997
 def has_surname(names: Column) -> Mask:
-    """Which names are written as a person's: "Lee, Ann"."""
+    """Which `names` are written as a person's, with a comma after the surname."""
     return names.matches(r"^\D+,\D+$")
 
-# %% ../../../nbs/api/data/fields/openings.ipynb #20b423d0
-def _varies(column: Column) -> bool:
-    return len({*column.values[:3].to_pylist()} - {""}) > 1
+
+def _has_position(sheet: Sheet) -> Mask:
+    """Which games start from a position other than the usual one."""
+    return sheet["fen"].matches("/.*/") & ~sheet["fen"].matches(_NO_OPENING)
 
 
-def _by_engines(sheet: Sheet) -> Mask:
-    names = pa.concat_arrays([sheet["white"].values, sheet["black"].values])
-    managed = sheet["game_duration"].matches(".") | sheet["engines"].matches(".")
-    return managed | (engine_share(names) > 0.5)
+def _has_several_values(column: Column) -> bool:
+    return len(set(column.values[:3].to_pylist()) - {""}) > 1
 
 
-def _label(fen: str, moves: str) -> str:
-    return f"{fen} {moves}".strip() if not fen or moves.startswith("book") else fen
+def _is_from_engine_test(sheet: Sheet, venues: Venues) -> Mask:
+    """Which games may belong to a test of engines."""
+    possible = ~is_online(venues)
+    if possible.any():
+        possible &= ~has_surname(sheet["white"])
+    if not possible.any():  # most large files end here, before their names are searched again
+        return possible
+    possible &= ~has_surname(sheet["black"])
+    if engine_share(pa.concat_arrays([sheet["white"].values, sheet["black"].values])) > 0.5:
+        return possible
+    evidence = has_manager_tags(sheet)
+    if _has_several_values(sheet["opening"]):
+        evidence |= names_a_line(sheet["opening"])
+    if _has_several_values(sheet["fen"]):
+        evidence |= _has_position(sheet)
+    return possible & evidence
+
+# %% ../../../nbs/api/data/fields/openings.ipynb #81977f67
+def _label_of_moves(position: str, moves: str) -> str:
+    """The label from a position and the first moves. Only book moves add to a position."""
+    if position and not moves.startswith("book"):
+        return position
+    return f"{position} {moves}".strip()
 
 
-def _round_label(text: str) -> str:
+def _label_of_round(text: str) -> str:
     found = re.search(r"\d{1,9}(\.0*[1-9]\d{0,8})?", text)
     return f"round {found[0]}" if found else ""
 
 
 def read_openings(sheet: Sheet, venues: Venues) -> Column:
-    """Each game's opening, or "" where it is not a game of an engine test."""
-    nothing = constant("", len(sheet))
-    if not (off_line := venues <= Venue.ENGINES).any():
-        return nothing
-    if not (possible := off_line & ~has_surname(sheet["white"])).any():
-        return nothing
-    engines, fen, given = _by_engines(sheet), sheet["fen"], sheet["opening"]
-    set_up, line = fen.matches("/.*/") & ~fen.matches(_START), names_a_line(given)
-    told = (line & _varies(given)) | (set_up & _varies(fen))
-    if not (possible := possible & (engines | told) & ~has_surname(sheet["black"])).any():
-        return nothing
-    codes, fens, moves = pairs(choose(set_up, fen, nothing), sheet["first_moves"])
-    found = encode(list(map(_label, fens, moves))).take(codes)
-    if not (labelled := found.matches(".")).all():
-        found = choose(labelled, found, sheet["round"].recode(_round_label))
-    found = choose(line | (given.matches(r"\w") & ~given.matches(_START) & ~set_up), given, found)
-    return choose(np.asarray(possible), found, nothing)
+    """Each game's label, or "" where it is not a game of an engine test.
+
+    Args:
+        sheet: The games.
+        venues: Each game's `Venue`.
+    """
+    empty = constant("", len(sheet))
+    in_test = _is_from_engine_test(sheet, venues)
+    if not in_test.any():
+        return empty
+    has_position = _has_position(sheet)
+    codes, positions, moves = pairs(choose(has_position, sheet["fen"], empty), sheet["first_moves"])
+    labels = encode(list(map(_label_of_moves, positions, moves))).take(codes)
+    labelled = labels.matches(".")
+    if not labelled.all():
+        labels = choose(labelled, labels, sheet["round"].recode(_label_of_round))
+    stated = sheet["opening"]
+    has_name = stated.matches(r"\w") & ~stated.matches(_NO_OPENING)
+    labels = choose(names_a_line(stated) | (has_name & ~has_position), stated, labels)
+    return choose(in_test, labels, empty)

@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['MAX_NAME_BYTES', 'Rows', 'concatenated', 'join', 'read_rating', 'read_round', 'read_fide_id', 'parse']
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #ccf66b8a
+# %% ../../../nbs/api/data/fields/parsing.ipynb #bfd5935b
 import re
-import shlex
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -19,53 +18,65 @@ from numpy.typing import NDArray
 
 from .endings import is_abnormal, is_unplayed, is_unterminated
 from .openings import read_openings
-from .outcomes import sheet_outcomes
-from .seats import seat
+from .outcomes import report_unreadable, sheet_outcomes
+from .seats import seat_players
 from .site_ratings import ratings_before
 from .speeds import read_speeds
 from .timing import sheet_times
+from .totals import expand_totals
 from .variants import read_variants
 from .venues import Venue, Venues, game_ids, is_casual, venues_of
-from ..schema import LABEL_COLUMNS
+from ..schema import LABEL_COLUMNS, SIDES
 from ..values.names import is_bye, is_nameless, tidy
 from chessrank.data.values.records import (
     BadCell,
     Column,
     Mark,
-    NotGames,
     Sheet,
+    Trait,
     encode,
     pairs,
     shown,
     stack,
     taken,
 )
-from ..values.results import FORFEIT_POINTS, NO, Outcome, Outcomes, ticked
-from ..values.slips import is_a_slip, note_slips
-from ...runtime.arrays import Ints, Mask
+from chessrank.data.values.results import (
+    FORFEIT_POINTS,
+    Outcome,
+    Outcomes,
+    is_rated,
+    mark_unplayed,
+)
+from ...runtime.arrays import Floats, Ints, Mask
 from ...runtime.errors import InputError
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #8d5d99ab
+# %% ../../../nbs/api/data/fields/parsing.ipynb #d21040e3
 @dataclass(eq=False)
 class Rows:
-    """Parsed games. `dated` is `None` where no game has a time of either kind."""
+    """Parsed games, as columns.
+
+    Attributes:
+        text: The columns of text, such as `white` and `event`, and the fingerprint of the `moves`.
+        numbers: The columns of numbers, such as `time` and `white_elo`. Among them are each game's
+            `outcome`, its date's `precision`, the `bye_points`, and the `file` that it came from.
+        dated: Whether the times are dates or period numbers. None if no game has a time.
+    """
 
     text: dict[str, Column]
     numbers: dict[str, NDArray[Any]]
     dated: bool | None
 
     def take(self, rows: Mask | Ints) -> "Rows":
-        """Some of the games."""
+        """The games in some `rows`."""
         if rows.dtype == bool and rows.all():
             return self
         text = {name: column.take(rows) for name, column in self.text.items()}
-        return Rows(
-            text, {name: taken(values, rows) for name, values in self.numbers.items()}, self.dated
-        )
+        numbers = {name: taken(values, rows) for name, values in self.numbers.items()}
+        return Rows(text, numbers, self.dated)
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #416937d1
+# %% ../../../nbs/api/data/fields/parsing.ipynb #fcccf3d3
 def concatenated(parts: list[NDArray[Any]]) -> NDArray[Any]:
-    """The numbers one after another. If all are missing, they take no memory."""
+    """The numbers of some `parts`, one after another. If all are missing, they take no memory."""
     if len(parts) == 1:
         return parts[0]
     if all(part.dtype.kind == "f" and np.isnan(part).all() for part in parts):
@@ -73,196 +84,239 @@ def concatenated(parts: list[NDArray[Any]]) -> NDArray[Any]:
     return np.concatenate(parts)
 
 
-def join(parts: Sequence[Rows], names: Sequence[str]) -> Rows:
-    """The games of several sheets, which have these `names`. The parts are used up."""
-    kinds = {part.dated: name for part, name in zip(parts, names, strict=True)}
-    if True in kinds and False in kinds:
+def _common_kind_of_time(parts: Sequence[Rows], names: Sequence[str]) -> bool | None:
+    """The `dated` of all the parts together. Dates and periods cannot be mixed."""
+    example = {part.dated: name for part, name in zip(parts, names, strict=True)}
+    example.pop(None, None)
+    if len(example) > 1:
         raise InputError(
-            f"{kinds[True]} has dates, but {kinds[False]} has period numbers. Read them separately."
+            f"{example[True]} has dates, but {example[False]} has period numbers. "
+            "Read them separately."
         )
+    return next(iter(example), None)
+
+
+def join(parts: Sequence[Rows], names: Sequence[str]) -> Rows:
+    """The games of several sheets together, with each one's number as its games' `file`.
+
+    Args:
+        parts: Each sheet's games. They are left empty.
+        names: What messages call the sheets.
+    """
+    dated = _common_kind_of_time(parts, names)
     sizes = [len(part.numbers["outcome"]) for part in parts]
-    text = {name: stack([part.text.pop(name) for part in parts]) for name in [*parts[0].text]}
-    numbers = {
-        name: concatenated([part.numbers.pop(name) for part in parts])
-        for name in [*parts[0].numbers]
-    }
+    text = {}
+    for name in list(parts[0].text):
+        text[name] = stack([part.text.pop(name) for part in parts])
+        if name in LABEL_COLUMNS:  # most have few values, such as the titles
+            text[name] = text[name].compact()
+    numbers = {}
+    for name in list(parts[0].numbers):
+        numbers[name] = concatenated([part.numbers.pop(name) for part in parts])
     files = [np.broadcast_to(np.int32(file), size) for file, size in enumerate(sizes)]
     numbers["file"] = concatenated(files)
-    return Rows(text, numbers, True if True in kinds else False if False in kinds else None)
+    return Rows(text, numbers, dated)
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #54710a21
+# %% ../../../nbs/api/data/fields/parsing.ipynb #0cfa4353
+_THOUSANDS_SEPARATOR = re.compile(r"(?<=\d)[,.' ](?=\d{3}(?![\deE]))(?<!\d\d.)")
+_LEADING_NUMBER = re.compile(r"[(~ ]*(\d{1,5}(?:[.,]\d+)?(?:[eE]\+?0?\d\b)?)(?!\d)")
+
+
 def read_rating(text: str) -> float:
-    """A rating from "1850", "1850?", "1,850" or "1850,5"."""
+    """The rating in a `text` such as "1850", "1850?", "1,850" or "1850,5", or NaN."""
     if len(text) < 6 and text.isdecimal():
         return int(text) or np.nan
-    text = re.sub(
-        r"(?<=\d)[,.' ](?=\d{3}(?![\deE]))(?<!\d\d.)", "", unicodedata.normalize("NFKC", text)
-    )
-    found = re.match(r"[(~ ]*(\d{1,5}(?:[.,]\d+)?(?:[eE]\+?0?\d\b)?)(?!\d)", text)
-    return (float(found[1].replace(",", ".")) or np.nan) if found else np.nan
+    plain = _THOUSANDS_SEPARATOR.sub("", unicodedata.normalize("NFKC", text))
+    found = _LEADING_NUMBER.match(plain)
+    rating = float(found[1].replace(",", ".")) if found else 0
+    return rating or np.nan
 
 
 def read_round(text: str) -> float:
-    """The main round from "4", "4.11" or "Round 4"."""
+    """The main round in a `text` such as "4", "4.11" or "Round 4", or NaN. A date is no round."""
     found = re.match(r"(?:[^\W\d]+\.? ?)?(\d{1,9})(?![\d/]|-\d\d-)", text.strip())
     return float(found[1]) if found else np.nan
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #c2100e86
-def _whole_number(text: str) -> str:
+# %% ../../../nbs/api/data/fields/parsing.ipynb #4854862f
+_WITH_SEPARATORS = re.compile(r"[1-9]\d{0,2}([,.' ]\d{3})+")
+_AS_A_FLOAT = re.compile(r"\d{1,15}\.0*|\d(\.\d+)?[eE]\+?(0?\d|1[0-4])")
+
+
+def _without_number_format(text: str) -> str:
     """Undo what a spreadsheet does to an id: "1200.0", "1.2E+03" and "1,200" are "1200"."""
-    if re.fullmatch(r"[1-9]\d{0,2}([,.' ]\d{3})+", text) and not re.fullmatch(r"\d+\.000", text):
+    if _WITH_SEPARATORS.fullmatch(text) and not re.fullmatch(r"\d+\.000", text):
         return re.sub(r"\D", "", text)
-    if (
-        re.fullmatch(r"\d{1,15}\.0*|\d(\.\d+)?[eE]\+?(0?\d|1[0-4])", text)
-        and float(text).is_integer()
-    ):
+    if _AS_A_FLOAT.fullmatch(text) and float(text).is_integer():
         return str(int(float(text)))
     return text
 
 
 def read_fide_id(text: str) -> str:
-    """An id's digits, or "" for none."""
-    digits = _whole_number(tidy(text))
+    """The digits of the FIDE id in a `text`, or "" if it has none."""
+    digits = _without_number_format(tidy(text))
     return digits.lstrip("0") if digits.isascii() and digits.isdigit() else ""
 
 
-def _other_id(text: str) -> str:
-    return "" if (text := _whole_number(tidy(text[:100]))) in ("0", "-1", "-", "?") else text
+def _read_other_id(text: str) -> str:
+    """Any other id of a player, or "" for a placeholder."""
+    player_id = _without_number_format(tidy(text[:100]))
+    return "" if player_id in ("0", "-1", "-", "?") else player_id
 
-
-def _label(text: str) -> str:
-    return "" if (text := tidy(text)) in ("?", "-") else text
-
-# %% ../../../nbs/api/data/fields/parsing.ipynb #37f07067
+# %% ../../../nbs/api/data/fields/parsing.ipynb #1bf2bc0b
 MAX_NAME_BYTES = 1000
-
-
-def _untidy(column: Column) -> Mask:
-    """Which distinct values `tidy` may change. Arrow finds them, as most need nothing."""
-    return pc.match_substring_regex(column.values, r"[^ -~]|  |^[ ']| $|^[?-]$").to_numpy(
-        zero_copy_only=False
-    )
+_MAYBE_UNTIDY = r"[^ -~]|  |^[ ']| $|^[?-]$"
 
 
 def _tidied(column: Column, rewrite: Callable[[str], str] = tidy) -> Column:
-    if not (untidy := _untidy(column)).any():
+    """The column with `rewrite` applied to the texts that may be untidy."""
+    untidy = np.asarray(pc.match_substring_regex(column.values, _MAYBE_UNTIDY))
+    if not untidy.any():
         return column
     rewritten = encode([rewrite(text) for text in column.values.filter(untidy).to_pylist()])
-    return column.with_values(
-        pc.replace_with_mask(column.values, untidy, rewritten.values.take(rewritten.codes))
-    )
+    replacements = rewritten.values.take(rewritten.codes)
+    return column.with_values(pc.replace_with_mask(column.values, untidy, replacements))
 
 
-def _names(sheet: Sheet, side: str) -> Column:
-    if (long := pc.greater(pc.binary_length(sheet[side].values), MAX_NAME_BYTES)).true_count:
-        row = int(np.asarray(long)[sheet[side].codes].argmax())
-        raise BadCell(
-            row, f"the name {shown(sheet[side][row])} is over {MAX_NAME_BYTES} bytes long."
-        )
-    names = _tidied(sheet[side])
+def _tidy_label(text: str) -> str:
+    label = tidy(text)
+    return "" if label in ("?", "-") else label
+
+
+def _read_labels(column: Column) -> Column:
+    """A column of labels, shortened and tidied. PGN's "?" and "-" are empty."""
+    shortened = pc.utf8_slice_codeunits(column.values, 0, MAX_NAME_BYTES)
+    return _tidied(column.with_values(shortened), _tidy_label)
+
+
+def _read_names(sheet: Sheet, side: str) -> Column:
+    """One side's names. If all are numbers, they are ids that a spreadsheet may have formatted."""
+    column = sheet[side]
+    too_long = np.asarray(pc.greater(pc.binary_length(column.values), MAX_NAME_BYTES))
+    if too_long.any():
+        row = int(too_long[column.codes].argmax())
+        raise BadCell(row, f"the name {shown(column[row])} is over {MAX_NAME_BYTES} bytes long.")
+    names = _tidied(column)
     if f"{side}_first" in sheet.columns:
-        codes, last, first = pairs(names, _tidied(sheet[f"{side}_first"]))
-        return encode(
-            [", ".join(filter(None, both)) for both in zip(last, first, strict=True)]
-        ).take(codes)
-    numbered = pc.all(pc.match_substring_regex(names.values, r"^[\d.,' eE+]*$")).as_py()
-    return names.recode(_whole_number) if numbered else names
+        codes, surnames, first_names = pairs(names, _tidied(sheet[f"{side}_first"]))
+        both = zip(surnames, first_names, strict=True)
+        return encode([", ".join(filter(None, parts)) for parts in both]).take(codes)
+    all_numbers = pc.all(pc.match_substring_regex(names.values, r"^[\d.,' eE+]*$")).as_py()
+    return names.recode(_without_number_format) if all_numbers else names
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #14a57e93
-def _placeholders(names: Column) -> Outcomes:
-    """`BYE` or `NAMELESS` for each row with such a name, and else 0."""
-    marks = np.zeros(len(names.values), np.int8)
-    maybe = pc.invert(
-        pc.match_substring_regex(names.values, r"[a-mo-zA-MO-Z], ?[a-zA-Z]|[a-zA-Z] ?\d+$")
-    )
-    for at, name in zip(np.flatnonzero(maybe), names.values.filter(maybe).to_pylist(), strict=True):
-        marks[at] = Outcome.BYE if is_bye(name) else Outcome.NAMELESS if is_nameless(name) else 0
-    return names.spread(marks)
+# %% ../../../nbs/api/data/fields/parsing.ipynb #a6dfafe2
+_SURELY_A_PLAYER = r"[a-mo-zA-MO-Z], ?[a-zA-Z]|[a-zA-Z] ?\d+$"  # but not "N, N"
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #9acd9d07
-def _refuse_or_note(sheet: Sheet, unreadable: Mask, roles: list[str]) -> None:
-    if is_a_slip(unreadable):
-        what = "is not a result, so the game is counted as unfinished"
-        return note_slips(sheet, unreadable, sheet[roles[0]], what)
-    row = int(unreadable.argmax())
-    cells = " with ".join(shown(sheet[role][row]) for role in roles)
-    cause = f"{cells} is not a result. Write 1-0, 1/2-1/2, 0-1, or * if unfinished."
-    if roles == ["winner"] and not sheet["winner"].matches(r"[^01.\s]").any():
-        heading = next(use.heading for use in sheet.uses if use.role == "winner")
-        fix = shlex.quote(f"result={heading}")
-        cause = f"{cells} does not say who won. If it is White's score, give --columns {fix}."
-    raise (NotGames if unreadable.mean() > 0.9 else InputError)(str(sheet.error(row, cause)))
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #f59b68ee
-def _bye_points(outcomes: Outcomes, marks: tuple[Outcomes, Outcomes]) -> NDArray[np.float32]:
-    """What the result gives the player who has a bye for an opponent, or else NaN."""
-    if not any(Outcome.BYE in mark for mark in marks):
+def _placeholders(names: Column) -> tuple[Mask, Mask]:
+    """Which rows have a bye in the place of a name, and which an unknown player."""
+    byes = np.zeros(len(names.values), bool)
+    nameless = np.zeros(len(names.values), bool)
+    candidates = ~np.asarray(pc.match_substring_regex(names.values, _SURELY_A_PLAYER))
+    texts = names.values.filter(candidates).to_pylist()
+    byes[candidates] = [is_bye(name) for name in texts]
+    nameless[candidates] = [is_nameless(name) for name in texts]
+    return names.spread(byes), names.spread(nameless)
+
+# %% ../../../nbs/api/data/fields/parsing.ipynb #218508ac
+_POINTS: dict[int, tuple[float, float]] = {  # White's and Black's
+    Outcome.BLACK_WINS: (0, 1),
+    Outcome.DRAW: (0.5, 0.5),
+    Outcome.WHITE_WINS: (1, 0),
+    **FORFEIT_POINTS,
+}
+
+
+def _bye_points(outcomes: Outcomes, white_is_bye: Mask, black_is_bye: Mask) -> NDArray[np.float32]:
+    """What the result gives the player who has a bye for an opponent. Other rows have NaN."""
+    if not white_is_bye.any() and not black_is_bye.any():
         return np.broadcast_to(np.float32(np.nan), len(outcomes))
-    points = np.full((len(Outcome), 2), np.nan, np.float32)
-    for outcome, both in (FORFEIT_POINTS | {0: (0, 1), 1: (0.5, 0.5), 2: (1, 0)}).items():
-        points[outcome] = both
+    points = [_POINTS.get(outcome, (np.nan, np.nan)) for outcome in Outcome]
+    for_white, for_black = np.array(points, np.float32).T
     given = np.full(len(outcomes), np.nan, np.float32)
-    for side, rows in enumerate(mark == Outcome.BYE for mark in marks[::-1]):
-        given[rows] = points[outcomes[rows], side]
+    given[black_is_bye] = for_white[outcomes[black_is_bye]]
+    given[white_is_bye] = for_black[outcomes[white_is_bye]]
     return given
 
 
-def _outcomes(
+def _read_outcomes(
     sheet: Sheet, venues: Venues, white: Column, black: Column
-) -> dict[str, NDArray[Any]]:
+) -> tuple[Outcomes, NDArray[np.float32]]:
+    """Each game's final outcome, and its `_bye_points`."""
     outcomes, roles = sheet_outcomes(sheet, white, black)
-    marks = _placeholders(white), _placeholders(black)
-    bye_points = _bye_points(outcomes, marks)
-    outcomes[(marks[0] == Outcome.BYE) | (marks[1] == Outcome.BYE)] = Outcome.BYE
-    if (unreadable := outcomes == Outcome.UNREADABLE).any() and sheet.format == "table":
-        _refuse_or_note(sheet, unreadable, roles)
-    outcomes[unreadable | is_unterminated(sheet)] = Outcome.UNFINISHED
-    finished = outcomes <= Outcome.WHITE_WINS
-    outcomes[is_unplayed(sheet, venues, finished) & finished] += np.int8(Outcome.BLACK_BY_FORFEIT)
-    outcomes[(outcomes <= Outcome.WHITE_WINS) & ((marks[0] | marks[1]) > 0)] = Outcome.NAMELESS
-    return {"outcome": outcomes, "bye_points": bye_points}
+    white_is_bye, white_is_nameless = _placeholders(white)
+    black_is_bye, black_is_nameless = _placeholders(black)
+    bye_points = _bye_points(outcomes, white_is_bye, black_is_bye)
+    outcomes[white_is_bye | black_is_bye] = Outcome.BYE
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #8cfcb6c8
-def _parse(sheet: Sheet, date_order: str | None, results: bool) -> Rows:
-    text = {side: _names(sheet, side) for side in ("white", "black")}
+    unreadable = outcomes == Outcome.UNREADABLE
+    if Trait.TYPED_BY_HAND in sheet.traits:
+        report_unreadable(sheet, unreadable, roles)
+    outcomes[unreadable | is_unterminated(sheet)] = Outcome.UNFINISHED
+    mark_unplayed(outcomes, is_unplayed(sheet, venues, finished=is_rated(outcomes)))
+    outcomes[is_rated(outcomes) & (white_is_nameless | black_is_nameless)] = Outcome.NAMELESS
+    return outcomes, bye_points
+
+# %% ../../../nbs/api/data/fields/parsing.ipynb #47035d10
+def _read_ratings(sheet: Sheet, venues: Venues, time: Floats, variant: Column) -> dict[str, Floats]:
+    """Each side's official ratings from before the games, by the name of their column."""
+    names = [f"{side}_elo" for side in SIDES]
+    ratings = [sheet[name].numbers(read_rating) for name in names]
+    on_chess_com = venues == Venue.CHESS_COM
+    if on_chess_com.any():
+        ratings = list(ratings_before(sheet, on_chess_com, np.array(ratings, float), time, variant))
+    return dict(zip(names, ratings, strict=True))
+
+
+def _parse_seated(sheet: Sheet, date_order: str | None, results: bool) -> Rows:
+    """The games of a sheet that has `white` and `black` columns, and a row for each game."""
+    text = {side: _read_names(sheet, side) for side in SIDES}
+    numbers: dict[str, NDArray[Any]] = {}
     venues = venues_of(sheet)
-    numbers: dict[str, NDArray[Any]] = (
-        _outcomes(sheet, venues, *text.values())
-        if results
-        else {"outcome": np.zeros(len(sheet), np.int8)}
-    )
-    times = sheet_times(sheet, date_order)
+    if results:
+        outcomes, bye_points = _read_outcomes(sheet, venues, text["white"], text["black"])
+        numbers |= {"outcome": outcomes, "bye_points": bye_points}
+    else:
+        numbers["outcome"] = np.zeros(len(sheet), np.int8)
+    times = sheet_times(sheet, date_order)  # before the labels: `time` may be a time control
+
     for name in LABEL_COLUMNS:
-        shortened = pc.utf8_slice_codeunits(sheet[name].values, 0, MAX_NAME_BYTES)
-        text[name] = _tidied(sheet[name].with_values(shortened), _label)
-    text |= {name: sheet[name].recode(read_fide_id) for name in ("white_fide_id", "black_fide_id")}
-    text |= {name: sheet[name].recode(_other_id) for name in ("white_id", "black_id")}
-    text |= {"variant": read_variants(sheet, venues), "moves": sheet["moves"]}
+        text[name] = _read_labels(sheet[name])
+    for side in SIDES:
+        text[f"{side}_fide_id"] = sheet[f"{side}_fide_id"].recode(read_fide_id)
+        text[f"{side}_id"] = sheet[f"{side}_id"].recode(_read_other_id)
+    text["variant"] = read_variants(sheet, venues)
+    text["moves"] = sheet["moves"]
     if results:
         text["opening"] = read_openings(sheet, venues)
-    numbers["speed"] = read_speeds(sheet, text["time_control"], text["event"], times.value, venues)
-    numbers |= {"time": times.value, "precision": times.precision}
-    numbers["round"] = sheet["round"].numbers(read_round)
-    ratings = [sheet[name].numbers(read_rating) for name in ("white_elo", "black_elo")]
-    if (chess_com := venues == Venue.CHESS_COM).any():
-        after = np.array(ratings, float)
-        ratings = [*ratings_before(sheet, chess_com, after, times.value, text["variant"])]
-    numbers["white_elo"], numbers["black_elo"] = ratings
-    sheet.columns["game_id"] = game_ids(sheet)
-    sheet.mark(
-        Mark.CASUAL, is_casual(sheet) | sheet["rated"].matches(f"{NO}|casual|unrated|friendly")
-    )
-    sheet.mark(Mark.CASUAL, ticked(sheet["casual"]))
-    sheet.mark(Mark.ABNORMAL, is_abnormal(sheet, venues))
-    return Rows(text, numbers, None if np.isnan(times.value).all() else times.dated)
 
-# %% ../../../nbs/api/data/fields/parsing.ipynb #18a80827
+    numbers["speed"] = read_speeds(sheet, text["time_control"], text["event"], times.value, venues)
+    numbers["time"] = times.value
+    numbers["precision"] = times.precision
+    numbers["round"] = sheet["round"].numbers(read_round)
+    numbers |= _read_ratings(sheet, venues, times.value, text["variant"])
+
+    sheet["game_id"] = game_ids(sheet)
+    sheet.mark(Mark.CASUAL, is_casual(sheet))
+    sheet.mark(Mark.ABNORMAL, is_abnormal(sheet, venues))
+    return Rows(text, numbers, dated=None if np.isnan(times.value).all() else times.dated)
+
+
 def parse(
     sheet: Sheet, date_order: str | None = None, results: bool = True, owner: str | None = None
 ) -> Rows:
-    """A sheet's games. Without `results` they are pairings, and results are not looked at."""
+    """Read what the text of a sheet means.
+
+    Args:
+        sheet: The games. It is changed in place: it gets a row for each game, its games' marks
+            and ids, and notes.
+        date_order: "dmy", "mdy" or "ymd". By default, the order that fits the dates.
+        results: False for pairings, whose results are not looked at.
+        owner: Whose games they are, if the sheet names only opponents.
+    """
     try:
-        seat(sheet, owner, results)
-        return _parse(sheet, date_order, results)
+        if results:
+            expand_totals(sheet)
+        seat_players(sheet, owner, results)
+        return _parse_seated(sheet, date_order, results)
     except BadCell as error:
         raise sheet.error(error.row, str(error)) from None

@@ -5,67 +5,98 @@
 # %% auto #0
 __all__ = ['ratings_before']
 
-# %% ../../../nbs/api/data/fields/site_ratings.ipynb #baab06a6
+# %% ../../../nbs/api/data/fields/site_ratings.ipynb #5d1c16d1
 import numpy as np
 import pandas as pd
 
 from .speeds import CORRESPONDENCE, chess_com_speeds
 from ..options import SPEEDS
-from ..values.dates import DAY, ONE_DAY, read_clocks, read_times
+from ..values.dates import DAY, ONE_DAY, read_times, read_times_of_day
 from ..values.names import plain_key
 from ..values.records import Column, Sheet, stack
 from ...runtime.arrays import Floats, Mask
 
-# %% ../../../nbs/api/data/fields/site_ratings.ipynb #f29bb87b
-def _spans(sheet: Sheet, time: Floats, daily: Mask) -> tuple[Floats, Floats]:
+# %% ../../../nbs/api/data/fields/site_ratings.ipynb #243c1738
+def _starts_and_ends(sheet: Sheet, time: Floats, daily: Mask) -> tuple[Floats, Floats]:
     """The earliest that each game can have started, and the latest that it can have ended."""
-    end, precision, _ = read_times(sheet["end_date"], lenient=True)
-    clock = np.where(sheet["end_clock"].matches(":"), read_clocks(sheet["end_clock"]), ONE_DAY - 1)
-    end = np.where(precision == DAY, end + clock * (end % ONE_DAY == 0), np.inf)
-    clock_is_the_end = sheet["end_clock"].matches(".") & ~sheet["utc_clock"].matches(".")
-    start = np.where(daily & clock_is_the_end, time // ONE_DAY * ONE_DAY, time)
+    end_date = read_times(sheet["end_date"], lenient=True)
+    end_clock = sheet["end_clock"]
+    time_of_day = np.where(end_clock.matches(":"), read_times_of_day(end_clock), ONE_DAY - 1)
+    end = np.where(end_date.value % ONE_DAY == 0, end_date.value + time_of_day, end_date.value)
+    end[end_date.precision != DAY] = np.inf
+    # Chess.com's downloads have only the end's time of day, which `time` then includes.
+    only_day_of_start = daily & end_clock.matches(".") & ~sheet["utc_clock"].matches(".")
+    start = np.where(only_day_of_start, time // ONE_DAY * ONE_DAY, time)
     return start, np.where(daily, end, time)
 
-# %% ../../../nbs/api/data/fields/site_ratings.ipynb #e2a670f9
-_LARGEST_USUAL_CHANGE = 30  # rating points; an established player's is under 16
+# %% ../../../nbs/api/data/fields/site_ratings.ipynb #27b08868
+def _look_up_ratings(sides: pd.DataFrame) -> tuple[Floats, Floats]:
+    """Each side's rating before its game, and its change in that game alone. NaN is unknown.
 
+    `sides` has the columns `series`, `start`, `end` and `after`, which is the recorded rating.
+    """
+    by_end = sides.sort_values(["end", "after"])
+    ended_alone = ~by_end.duplicated(["series", "end"], keep=False)
+    by_end["known"] = by_end["after"].where(ended_alone)
+    previous = by_end.groupby("series")["known"].shift().where(ended_alone)
+    just_before_end = previous.sort_index().to_numpy()
 
-def _looked_up(sides: pd.DataFrame) -> tuple[Floats, Floats]:
-    """Each side's rating before the game, and its change in this game alone."""
-    ended = sides.sort_values(["end", "after"])
-    alone = ~ended.duplicated(["ladder", "end"], keep=False)
-    ended["exact"] = ended["after"].where(alone)
-    just_before = ended.groupby("ladder")["exact"].shift().where(alone).sort_index().to_numpy()
-    started = sides.sort_values("start")
-    last = pd.merge_asof(
-        started[["start", "ladder"]],
-        ended[["end", "ladder", "exact"]],
+    by_start = sides.sort_values("start")
+    last_ended = pd.merge_asof(
+        by_start[["start", "series"]],
+        by_end[["end", "series", "known"]],
         left_on="start",
         right_on="end",
-        by="ladder",
+        by="series",
         allow_exact_matches=False,
     )
-    before = last["exact"].set_axis(started.index).sort_index().to_numpy()
-    return before, np.where(before == just_before, sides["after"] - before, np.nan)
+    before = last_ended["known"].set_axis(by_start.index).sort_index().to_numpy()
+    nothing_ended_meanwhile = before == just_before_end
+    return before, np.where(nothing_ended_meanwhile, sides["after"] - before, np.nan)
 
-# %% ../../../nbs/api/data/fields/site_ratings.ipynb #8e4501ba
+# %% ../../../nbs/api/data/fields/site_ratings.ipynb #92be32e4
+_LARGEST_USUAL_CHANGE = 30  # rating points; a round figure. An established player's is under 16.
+
+
 def ratings_before(
-    sheet: Sheet, rows: Mask, after: Floats, time: Floats, variant: Column
+    sheet: Sheet, rows: Mask, recorded: Floats, time: Floats, variant: Column
 ) -> Floats:
-    """White's and Black's ratings as two rows, with those of `rows` moved to before their games."""
-    speed, ratings = chess_com_speeds(sheet, time), np.where(rows, np.nan, after)
-    start, end = _spans(sheet, time, speed == CORRESPONDENCE)
-    if not (rows := rows & ~np.isnan(time)).any():
+    """The ratings of a sheet, with those of Chess.com's games moved to before the game.
+
+    Args:
+        sheet: The games.
+        rows: Which of them are Chess.com's.
+        recorded: White's and Black's ratings as recorded, with shape (2, games).
+        time: When each game was played, in microseconds since 1970.
+        variant: Each game's variant.
+
+    Returns:
+        An array like `recorded`, with NaN where a rating before the game cannot be found.
+    """
+    ratings = np.where(rows, np.nan, recorded)
+    speed = chess_com_speeds(sheet, time)
+    start, end = _starts_and_ends(sheet, time, daily=speed == CORRESPONDENCE)
+    rows = rows & ~np.isnan(time)
+    if not rows.any():
         return ratings
-    player = stack([sheet["white"].take(rows), sheet["black"].take(rows)]).recode(plain_key).codes
-    pool = np.tile((speed + len(SPEEDS) * variant.codes.astype(np.int32))[rows], 2)
+
+    def for_both_sides(values: np.ndarray) -> np.ndarray:
+        return np.tile(values[rows], 2)
+
+    names = stack([sheet["white"].take(rows), sheet["black"].take(rows)])
+    player = names.recode(plain_key).codes
+    kind_of_game = for_both_sides(speed + len(SPEEDS) * variant.codes.astype(np.int32))
     sides = pd.DataFrame(
-        {"ladder": player * (pool.max() + 1) + pool, "after": after[:, rows].ravel()}
+        {
+            "series": player * (kind_of_game.max() + 1) + kind_of_game,
+            "after": recorded[:, rows].ravel(),
+            "start": for_both_sides(start),
+            "end": for_both_sides(end),
+        }
     )
-    before, gain = _looked_up(
-        sides.assign(start=np.tile(start[rows], 2), end=np.tile(end[rows], 2))
-    )
-    given = np.roll(gain, rows.sum())  # to the opponent
-    undone = np.where(np.abs(given) <= _LARGEST_USUAL_CHANGE, sides["after"] + given, np.nan)
-    ratings[:, rows] = np.where(np.isnan(before), undone, before).reshape(2, -1)
+    before, gain = _look_up_ratings(sides)
+    opponents_gain = np.roll(gain, rows.sum())
+    is_usual = np.abs(opponents_gain) <= _LARGEST_USUAL_CHANGE
+    given_back = np.where(is_usual, sides["after"] + opponents_gain, np.nan)
+    ratings[:, rows] = np.where(np.isnan(before), given_back, before).reshape(2, -1)
     return ratings

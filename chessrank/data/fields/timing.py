@@ -5,107 +5,141 @@
 # %% auto #0
 __all__ = ['sheet_times']
 
-# %% ../../../nbs/api/data/fields/timing.ipynb #5db734c1
+# %% ../../../nbs/api/data/fields/timing.ipynb #30aa7e33
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chessrank.data.values.dates import (
     DAY,
-    NO_DATE,
     NO_SUCH_DAY,
     NONE,
+    NOT_A_DATE,
     ONE_DAY,
     PRECISIONS,
     YEAR,
     Times,
     not_a_date,
-    read_clocks,
     read_times,
+    read_times_of_day,
     times_and_faults,
 )
-from ..values.records import Column, Sheet, encode, pairs
-from ..values.slips import is_a_slip, note_slips
-from ...runtime.arrays import Floats
+from ..values.records import Column, Sheet, Trait, encode, pairs
+from ..values.slips import are_only_slips, note_slips
 
-# %% ../../../nbs/api/data/fields/timing.ipynb #a4debe66
-def _forgiven(sheet: Sheet, column: Column, order: str | None, periodic: bool) -> Times:
+# %% ../../../nbs/api/data/fields/timing.ipynb #b195e2d1
+def _settle_time_column(sheet: Sheet) -> None:
+    """Give the column `time` the role that its values show, or drop it."""
+    texts = [text for text in sheet["time"].values[:200].to_pylist() if text.strip()]
+    clocks = [text for text in texts if re.match(r"\s*\d\d?:\d\d", text)]
+    controls = [
+        text for text in texts if re.search(r"\d ?[+|] ?\d\d?$|min|^G/", text) and ":" not in text
+    ]
+    has_other_date = sheet.columns.keys() & {"date", "utc_date", "month", "year"}
+    is_iso = texts and re.match(r"\d{4}-\d\d-\d\d", texts[0])
+    if 2 * len(clocks) > len(texts):
+        sheet.columns.setdefault("clock", sheet.columns.pop("time"))
+    elif 2 * len(controls) > len(texts):
+        sheet.columns.setdefault("time_control", sheet.columns.pop("time"))
+    elif has_other_date and not is_iso:
+        del sheet.columns["time"]
+
+# %% ../../../nbs/api/data/fields/timing.ipynb #b37c2a8d
+_WORD_FOR_PERIOD = r"(?i)^\s*(week|wk|w|woche|period|month|day)\.? ?"
+
+
+def _read_with_notes(sheet: Sheet, column: Column, order: str | None, periodic: bool) -> Times:
+    """The times in a column. Its faults become the sheet's notes, or an error."""
     times, faults = times_and_faults(column, order, periodic)
-    if sheet.format == "table" and not is_a_slip(faults == NO_DATE):
-        raise not_a_date(column, faults == NO_DATE, ", or give --columns date= to go without dates")
+    not_dates = faults == NOT_A_DATE
+    if Trait.TYPED_BY_HAND in sheet.traits and not are_only_slips(not_dates):
+        raise not_a_date(column, not_dates, ", or give --columns date= to go without dates")
     note_slips(sheet, faults == NO_SUCH_DAY, column, "has no such day, so only its month counts")
-    note_slips(sheet, faults == NO_DATE, column, "is not a date, so the game has no exact one")
+    note_slips(sheet, not_dates, column, "is not a date, so the game has no exact one")
     return times
 
-# %% ../../../nbs/api/data/fields/timing.ipynb #3ab08d3e
-_PERIOD = r"(?i)^\s*(week|wk|w|woche|period|month|day)\.? ?"
 
-
-def _sort_time_column(sheet: Sheet) -> None:
-    column = sheet.columns["time"]
-    filled = [text for text in column.values[:200].to_pylist() if text.strip()]
-    clocks = [bool(re.match(r"\s*\d\d?:\d\d", text)) for text in filled]
-    controls = [
-        bool(re.search(r"\d ?[+|] ?\d\d?$|min|^G/", text)) and ":" not in text for text in filled
-    ]
-    dated = sheet.columns.keys() & {"date", "utc_date", "month", "year"}
-    if 2 * sum(clocks) > len(filled):
-        sheet.columns.setdefault("clock", sheet.columns.pop("time"))
-    elif 2 * sum(controls) > len(filled):
-        sheet.columns.setdefault("time_control", sheet.columns.pop("time"))
-    elif dated and not (filled and re.match(r"\d{4}-\d\d-\d\d", filled[0])):
-        del sheet.columns["time"]
+def _joined_date(sheet: Sheet) -> Column:
+    """The columns of the year, the month and perhaps the day as one."""
+    joined = sheet["year"]
+    for role in ("month", "day"):
+        if role in sheet.columns:
+            codes, starts, ends = pairs(joined, sheet[role])
+            texts = [f"{start} {end}" for start, end in zip(starts, ends, strict=True)]
+            joined = encode(texts).take(codes)
+    return joined
 
 
 def _main_times(sheet: Sheet, order: str | None) -> Times:
-    has = sheet.columns.keys()
-    if "time" in has:
-        _sort_time_column(sheet)
-    role = next((role for role in ("time", "date", "month", "year", "day") if role in has), "date")
-    if role == "month" and "year" in has:
-        column = sheet["year"]
-        for part in (name for name in ("month", "day") if name in has):
-            codes, firsts, seconds = pairs(column, sheet[part])
-            column = encode([f"{a} {b}" for a, b in zip(firsts, seconds, strict=True)]).take(codes)
-        return _forgiven(sheet, column, "ymd", False)
+    """The times from the first column that the sheet has of those that can give them."""
+    if "time" in sheet.columns:
+        _settle_time_column(sheet)
+    present = [role for role in ("time", "date", "month", "year", "day") if role in sheet.columns]
+    role = present[0] if present else "date"
+    if role == "month" and "year" in present:
+        return _read_with_notes(sheet, _joined_date(sheet), "ymd", periodic=False)
     column = sheet[role]
-    if role in ("month", "day") and column.matches(rf"{_PERIOD}\d{{1,3}}\s*$").any():
-        column = column.recode(lambda text: re.sub(_PERIOD, "", text))
-    return _forgiven(sheet, column, order, role in ("time", "month"))
+    if role in ("month", "day") and column.matches(rf"{_WORD_FOR_PERIOD}\d{{1,3}}\s*$").any():
+        column = column.recode(lambda text: re.sub(_WORD_FOR_PERIOD, "", text))
+    return _read_with_notes(sheet, column, order, periodic=role in ("time", "month"))
 
-# %% ../../../nbs/api/data/fields/timing.ipynb #7e0d30b8
-def _in_utc(
-    sheet: Sheet, order: str | None, value: Floats, precision: NDArray[np.int8]
-) -> tuple[Floats, NDArray[np.int8]]:
-    """The times, changed in place to the UTC ones where those are of the same day or the next."""
+# %% ../../../nbs/api/data/fields/timing.ipynb #08ace9bb
+_HALF_A_YEAR = 181 * ONE_DAY  # from 1 January to 1 July, where a bare year is placed
+
+
+def _add_time_of_day(sheet: Sheet, times: Times) -> None:
+    """Add the column `clock` to the exact days that have no time of day."""
+    at_midnight = (times.precision == DAY) & (times.value % ONE_DAY == 0)
+    np.add(times.value, read_times_of_day(sheet["clock"]), out=times.value, where=at_midnight)
+
+
+def _prefer_utc(sheet: Sheet, times: Times, order: str | None) -> None:
+    """Take the date and time in UTC, where they are those of the game and not of an import."""
     utc = read_times(sheet["utc_date"], order, lenient=True)
-    gap = value // ONE_DAY
-    gap *= ONE_DAY
-    np.abs(np.subtract(gap, utc.value, out=gap), out=gap)
-    near = (gap == 0) | ((gap == ONE_DAY) & ~sheet["round"].matches(r"^\d"))
-    del gap
-    use = (precision == NONE) | (near & (precision == DAY))
-    use &= (utc.precision == DAY) & utc.dated
-    np.add(utc.value, read_clocks(sheet["utc_clock"]), out=value, where=use)
-    return value, np.where(use, utc.precision, precision)
+    if not utc.dated:
+        return
+    difference = times.value // ONE_DAY
+    difference *= ONE_DAY
+    difference -= utc.value
+    np.abs(difference, out=difference)
+    has_round = sheet["round"].matches(r"^\d")
+    agree = (difference == 0) | ((difference == ONE_DAY) & ~has_round)
+    del difference
+    use_utc = (times.precision == NONE) | (agree & (times.precision == DAY))
+    use_utc &= utc.precision == DAY
+    np.add(utc.value, read_times_of_day(sheet["utc_clock"]), out=times.value, where=use_utc)
+    times.precision[use_utc] = DAY
 
-# %% ../../../nbs/api/data/fields/timing.ipynb #c123da80
+
+def _place_at_event_date(sheet: Sheet, times: Times, order: str | None) -> None:
+    """Move a game with no date, or with only the event's year, to the event's first day."""
+    if not (times.precision >= YEAR).any():
+        return
+    start = read_times(sheet["event_date"], order or "dmy", lenient=True)
+    if start.dated:
+        same_year = (times.precision == YEAR) & (np.abs(start.value - times.value) < _HALF_A_YEAR)
+        np.copyto(times.value, start.value, where=(times.precision == NONE) | same_year)
+
+# %% ../../../nbs/api/data/fields/timing.ipynb #95663691
+def _stated_precision(text: str) -> int:
+    return PRECISIONS.index(text) if text in PRECISIONS else DAY
+
+
 def sheet_times(sheet: Sheet, order: str | None) -> Times:
-    """Each row's time, from all the columns that bear on it."""
-    value, precision, dated = _main_times(sheet, order)
-    if dated and "clock" in sheet.columns:
-        bare = (precision == DAY) & (value % ONE_DAY == 0)
-        value = value + np.where(bare, read_clocks(sheet["clock"]), 0)
-    if dated and "utc_date" in sheet.columns:
-        value, precision = _in_utc(sheet, order, value, precision)
-    if dated and "event_date" in sheet.columns and (precision >= YEAR).any():
-        start = read_times(sheet["event_date"], order or "dmy", lenient=True)
-        same_year = (precision == YEAR) & (np.abs(start.value - value) < 181 * ONE_DAY)
-        value = np.where(((precision == NONE) | same_year) & start.dated, start.value, value)
+    """Each row's time, from all the columns that bear on it.
+
+    Args:
+        sheet: The games. Its column `time` may get another role.
+        order: "dmy", "mdy" or "ymd", or None for the order that fits the dates.
+    """
+    times = _main_times(sheet, order)
+    if times.dated and "clock" in sheet.columns:
+        _add_time_of_day(sheet, times)
+    if times.dated and "utc_date" in sheet.columns:
+        _prefer_utc(sheet, times, order)
+    if times.dated and "event_date" in sheet.columns:
+        _place_at_event_date(sheet, times, order)
     if "date_precision" in sheet.columns:
-        stated = sheet["date_precision"].map(
-            lambda text: PRECISIONS.index(text) if text in PRECISIONS else DAY, np.int8
-        )
-        precision = np.maximum(precision, stated)
-    return Times(value, precision, dated)
+        stated = sheet["date_precision"].map(_stated_precision, np.int8)
+        np.maximum(times.precision, stated, out=times.precision)
+    return times

@@ -5,77 +5,107 @@
 # %% auto #0
 __all__ = ['read_entries', 'read_marks']
 
-# %% ../../../nbs/api/data/tables/crosstable_cells.ipynb #3315aa09
+# %% ../../../nbs/api/data/tables/crosstable_cells.ipynb #b06c6e8a
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from .player_rows import Entry
+from .player_rows import PLAYED_MARKS, UNPLAYED_MARKS, Entry
 
-# %% ../../../nbs/api/data/tables/crosstable_cells.ipynb #35f4fa4d
-_NUMBER, _COLOUR = r"(?P<opponent>\d{1,4})", r"(?P<colour>[^\W\d]?)"
-_POINTS = {mark: mark for mark in ("1", "0", "+", "-", "")}
-_POINTS |= {"1f": "+", "0f": "-", "1k": "+", "0k": "-"}
-_POINTS |= dict.fromkeys(["½", "˝", "1/2", "=", "0.5", "0,5"], "=")
-_SIGNS = {"+": "1", "=": "=", "-": "0"}
-_LETTERS = {"w": "1", "d": "=", "l": "0", "x": "+", "f": "-", "z": "d"}
+# %% ../../../nbs/api/data/tables/crosstable_cells.ipynb #a7922181
+class _Notation(NamedTuple):
+    """A pattern for a cell in lower case, and the mark for each result that it may hold."""
+
+    pattern: str
+    marks: dict[str, str]
+
+
+_MARK_OF_POINTS = {"1": "1", "0": "0", "+": "+", "-": "-", "": ""}
+_MARK_OF_POINTS |= {"1f": "+", "0f": "-", "1k": "+", "0k": "-"}
+_MARK_OF_POINTS |= dict.fromkeys(["½", "˝", "1/2", "=", "0.5", "0,5"], "=")
+_MARK_OF_SIGN = {"+": "1", "=": "=", "-": "0"}
+_MARK_OF_LETTER = {"w": "1", "d": "=", "l": "0", "x": "+", "f": "-", "z": "d"}
+
+_OPPONENT = r"(?P<opponent>\d{1,4})"
+_COLOUR = r"(?P<colour>[^\W\d]?)"
 _NOTATIONS = [
-    (rf"{_NUMBER} ?(?P<colour>[^\W\d½]) ?(?P<result>.{{0,3}})", _POINTS),
-    (rf"(?P<result>[-+=]) ?{_COLOUR} ?{_NUMBER}", _SIGNS),
-    (rf"(?P<result>[-+=]) ?{_NUMBER} ?{_COLOUR}", _SIGNS),
-    (rf"{_NUMBER} ?{_COLOUR} ?(?P<result>[-+=])", _SIGNS),
-    (rf"(?P<result>[a-z]) ?{_NUMBER} ?\(?{_COLOUR}\)?", _LETTERS),
-    (rf"{_NUMBER} ?: ?(?P<result>.{{1,3}}){_COLOUR}", _POINTS | _LETTERS),
+    _Notation(rf"{_OPPONENT} ?(?P<colour>[^\W\d½]) ?(?P<result>.{{0,3}})", _MARK_OF_POINTS),  # 12w1
+    _Notation(rf"(?P<result>[-+=]) ?{_COLOUR} ?{_OPPONENT}", _MARK_OF_SIGN),  # +w12
+    _Notation(rf"(?P<result>[-+=]) ?{_OPPONENT} ?{_COLOUR}", _MARK_OF_SIGN),  # +12w
+    _Notation(rf"{_OPPONENT} ?{_COLOUR} ?(?P<result>[-+=])", _MARK_OF_SIGN),  # 12w+
+    _Notation(rf"(?P<result>[a-z]) ?{_OPPONENT} ?\(?{_COLOUR}\)?", _MARK_OF_LETTER),  # l 12 (w)
+    _Notation(  # 12:w
+        rf"{_OPPONENT} ?: ?(?P<result>.{{1,3}}){_COLOUR}", _MARK_OF_POINTS | _MARK_OF_LETTER
+    ),
 ]
-_BYES = {
+_MARK_OF_BYE = {
     r"- ?1|[bx][-0 ]*|(\+|1)? ?(bye|pab|exe)\W*1?": "+",
     r"- ?½|h[-0 ]*|(=|½) ?(bye|hpb)|bye ?½": "d",
 }
-_UNPLAYED = {"1": "+", "=": "d", "0": "-"}
 
-# %% ../../../nbs/api/data/tables/crosstable_cells.ipynb #6883a4ee
-def _colours(letters: Counter[str]) -> dict[str, str]:
+
+def _read_in_notation(lower_case: dict[str, str], notation: _Notation) -> dict[str, Entry]:
+    """The entry of each text that fits a notation. Its colour is still the table's own letter."""
+    entries = {}
+    for text, lower in lower_case.items():
+        found = re.fullmatch(notation.pattern, lower)
+        if found and found["result"] in notation.marks:
+            mark = notation.marks[found["result"]]
+            entries[text] = Entry(int(found["opponent"]), found["colour"], mark)
+    return entries
+
+# %% ../../../nbs/api/data/tables/crosstable_cells.ipynb #0093326b
+_LETTERS_FOR_WHITE = "wvhбb"  # in order of preference
+_LONGEST_ENTRY = 15  # characters
+_MARK_IF_FORFEITED = dict(zip(PLAYED_MARKS, UNPLAYED_MARKS, strict=True))
+
+
+def _colours_of_letters(letters: Counter[str]) -> dict[str, str]:
+    """The colour, "w" or "b", that each of a table's letters stands for."""
     used = [letter for letter, _ in letters.most_common() if letter not in ("", "f")]
-    white = next((letter for letter in "wvhбb" if letter in used and used != ["b"]), "")
-    return dict.fromkeys(used[:2], "b") | ({white: "w"} if white else {})
+    colours = dict.fromkeys(used[:2], "b")
+    for_white = [letter for letter in _LETTERS_FOR_WHITE if letter in used]
+    if for_white and used != ["b"]:
+        colours[for_white[0]] = "w"
+    return colours
 
-# %% ../../../nbs/api/data/tables/crosstable_cells.ipynb #78780f8a
+
 def read_entries(cells: Sequence[str]) -> dict[str, Entry]:
-    """What the texts of a Swiss crosstable's cells say of a round. Other texts are left out."""
-    texts = {text: text.lower().replace("−", "-") for text in cells if 0 < len(text) < 16}
-    fits = [
-        {
-            text: (int(found["opponent"]), found["colour"], marks[found["result"]])
-            for text, plain in texts.items()
-            if (found := re.fullmatch(form, plain)) and found["result"] in marks
-        }
-        for form, marks in _NOTATIONS
-    ]
-    best = max(fits, key=len)
-    colours = _colours(Counter(best[text][1] for text in cells if text in best))
-    byes = {
-        text: Entry(0, "", mark)
-        for text, plain in texts.items()
-        for form, mark in _BYES.items()
-        if re.fullmatch(form, plain)
+    """The entry that each text among a Swiss crosstable's `cells` gives, if it gives one."""
+    lower_case = {
+        text: text.lower().replace("−", "-") for text in cells if 0 < len(text) <= _LONGEST_ENTRY
     }
-    return byes | {
-        text: Entry(
-            opponent, colours.get(letter, ""), _UNPLAYED.get(mark, mark) if letter == "f" else mark
-        )
-        for text, (opponent, letter, mark) in best.items()
-    }
+    entries = {}
+    for text, lower in lower_case.items():
+        for pattern, mark in _MARK_OF_BYE.items():
+            if re.fullmatch(pattern, lower):
+                entries[text] = Entry(0, "", mark)
+    games = max((_read_in_notation(lower_case, notation) for notation in _NOTATIONS), key=len)
+    colours = _colours_of_letters(Counter(games[text].colour for text in cells if text in games))
+    for text, (opponent, letter, mark) in games.items():
+        if letter == "f":
+            mark = _MARK_IF_FORFEITED.get(mark, mark)
+        entries[text] = Entry(opponent, colours.get(letter, ""), mark)
+    return entries
 
-# %% ../../../nbs/api/data/tables/crosstable_cells.ipynb #0b1b1952
-_MARK = r"1/2|0?[.,]50?|[10](?:[.]0+)?|[½˝=+\-wdl]"
+# %% ../../../nbs/api/data/tables/crosstable_cells.ipynb #5cde6759
+_ONE_SCORE = r"1/2|0?[.,]50?|[10](?:[.]0+)?|[½˝=+\-wdl]"
+_NOT_FILLER = r"[^\s.,*x×_?·/–—]"
+_LONGEST_GRID_CELL = 4000  # characters
 
 
 def read_marks(cell: str) -> list[str] | None:
-    """The results in a cell of a grid, or `None` if it holds something else."""
+    """The marks in a `cell` of a grid, or None if it holds something else."""
     text = re.sub(r"^(0|1),0$", r"\1", cell.lower())
-    if both := re.fullmatch(rf"({_MARK}) ?[-–:] ?(?:{_MARK})", text):
-        text = both[1]
-    if len(text) > 4000 or re.search(r"[^\s.,*x×_?·/–—]", re.sub(_MARK, "", text)) or "1.5" in text:
+    if both_scores := re.fullmatch(rf"({_ONE_SCORE}) ?[-–:] ?(?:{_ONE_SCORE})", text):
+        text = both_scores[1]
+    if len(text) > _LONGEST_GRID_CELL or "1.5" in text:  # 1.5 is a sum, and not 1 and .5
         return None
-    marks = re.findall(_MARK, "" if text in ("--", "---") else text)
-    return [(_POINTS | _LETTERS).get(re.sub(r"\.0+$", "", mark), "=") for mark in marks]
+    if re.search(_NOT_FILLER, re.sub(_ONE_SCORE, "", text)):
+        return None
+    if text in ("--", "---"):
+        return []
+    marks = _MARK_OF_POINTS | _MARK_OF_LETTER
+    scores = [re.sub(r"\.0+$", "", score) for score in re.findall(_ONE_SCORE, text)]
+    return [marks.get(score, "=") for score in scores]  # any other score is a half

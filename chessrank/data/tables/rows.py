@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ROUND_WORDS', 'cell_text', 'needed_columns', 'table_sheet', 'frame_sheet']
 
-# %% ../../../nbs/api/data/tables/rows.ipynb #dbcc7706
+# %% ../../../nbs/api/data/tables/rows.ipynb #945774c5
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -16,126 +16,194 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..provenance import provenance_of
-from .contents import SAMPLE_ROWS, VERSUS, holds_dates
+from .contents import VERSUS
 from .header import CellRows, Header, find_header, no_header
 from .roles import sides_of
-from ..values.records import Column, Sheet, choose, encode
-from ..values.results import Outcome, read_results
+from .samples import SAMPLE_ROWS, holds_dates
+from ..values.records import Column, Sheet, Trait, choose, encode
+from ..values.results import is_rated, read_results
 from ...runtime.arrays import Ints, Mask
 
-# %% ../../../nbs/api/data/tables/rows.ipynb #755e98cb
+# %% ../../../nbs/api/data/tables/rows.ipynb #5df7cc2e
 def cell_text(value: Any) -> str:
-    """A cell of a workbook, a frame or a JSON record, as text."""
+    """The `value` of a cell of a workbook, a frame or a JSON record, as text."""
     if isinstance(value, str):
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, list | dict | np.ndarray) or pd.isna(value):
         return ""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
+
+# %% ../../../nbs/api/data/tables/rows.ipynb #f16243cd
+_ROLES_KEPT_AS_EXTRAS = {"site", "rated", "casual", "draw", "forfeit", "played", "void"}
+_ROLES_KEPT_AS_EXTRAS |= {"game_id", "white_id", "black_id", "opening"}
 
 
-_KEPT = {"site", "rated", "casual", "draw", "forfeit", "played", "game_id", "white_id", "black_id"}
-_KEPT |= {"opening", "void"}
-
-
-def _spare(header: Header) -> list[int]:
+def _extra_positions(header: Header) -> list[int]:
     """The positions of the columns that go with the games as they are."""
-    taken = {at for role, at in header.roles.items() if role not in _KEPT}
-    return [at for at in range(len(header.headings)) if at not in taken]
+    used_up = {header.roles[role] for role in header.roles.keys() - _ROLES_KEPT_AS_EXTRAS}
+    return [position for position in range(len(header.headings)) if position not in used_up]
 
 
 def needed_columns(header: Header, results: bool) -> list[int]:
-    """The positions worth reading. Pairings keep all of theirs, to be written out again."""
-    return sorted({0, *header.roles.values(), *range(0 if results else len(header.headings))})
+    """The positions of the columns that are worth reading.
 
-# %% ../../../nbs/api/data/tables/rows.ipynb #3bef8feb
+    Args:
+        header: The table's header.
+        results: False for pairings, which keep all their columns, to be written out again.
+    """
+    positions = {0, *header.roles.values()}
+    if not results:
+        positions.update(range(len(header.headings)))
+    return sorted(positions)
+
+# %% ../../../nbs/api/data/tables/rows.ipynb #304f14a8
 _TOTAL = r"(?i)^\W*((grand |sub-?)?totals?|sum|summe|gesamt|totaa?le?|итого|всего|合计|合計)\W*$"
+_WORDS_WITHOUT_DIGITS = r"^\D*\pL{4}\D*$"
 
 
-def _not_games(sheet: Sheet, cells: Mapping[int, Column], header: Header) -> tuple[Mask, Mask]:
-    """The rows that are not games, and those that have just one cell."""
-    sides = [side if side in header.roles else "opponent" for side in sides_of(header.roles) or ()]
-    names = sum(sheet[side].matches(r"[^\s:\-]").astype(np.int8) for side in sides)
-    other = np.zeros(len(sheet), bool)
-    for role in {"date", "time", "month", "opponent"} & header.roles.keys():
-        other |= sheet[role].matches(_TOTAL)
+def _name_roles(header: Header) -> list[str]:
+    """The roles of the two sides' names. A log, which has only the opponent, gives that twice."""
+    return [side if side in header.roles else "opponent" for side in sides_of(header.roles)]
+
+
+def _repeats_header(sheet: Sheet, header: Header) -> Mask:
+    """Which rows have the sides' headings in the place of both names."""
+    repeats = np.full(len(sheet), bool(header.headings))
     if header.headings:
-        repeats = [
-            pc.index(sheet[side].values, header.headings[header.roles[side]]).as_py()
-            for side in sides
-        ]
-        other |= (sheet[sides[0]].codes == repeats[0]) & (sheet[sides[1]].codes == repeats[1])
-    single = np.zeros(len(sheet), bool)
-    if len(rows := np.flatnonzero(np.less(names, 2))):
-        few = [column.take(rows) for column in cells.values()]
-        single[rows] = sum(column.matches(r"\S").astype(int) for column in few) == 1
-        totals = np.any([column.matches(_TOTAL) for column in few], axis=0)
-        decided = read_results(sheet["result"].take(rows)) <= Outcome.WHITE_WINS
-        remark = np.equal(names, 0) | sheet["date"].matches(r"^\D*\pL{4}\D*$")
-        other[rows] |= single[rows] | totals | (remark[rows] & ~decided)
-    return other, single
+        for side in _name_roles(header):
+            code = pc.index(sheet[side].values, header.headings[header.roles[side]]).as_py()
+            repeats &= sheet[side].codes == code
+    return repeats
 
-# %% ../../../nbs/api/data/tables/rows.ipynb #2223c679
+
+def _other_rows(sheet: Sheet, cells: Mapping[int, Column], header: Header) -> tuple[Mask, Mask]:
+    """The rows that are not games, and those among them that have just one cell."""
+    not_games = _repeats_header(sheet, header)
+    for role in {"date", "time", "month", "opponent"} & header.roles.keys():
+        not_games |= sheet[role].matches(_TOTAL)
+
+    has_first, has_second = (sheet[side].matches(r"[^\s:\-]") for side in _name_roles(header))
+    single_cell = np.zeros(len(sheet), bool)
+    incomplete = np.flatnonzero(~(has_first & has_second))
+    if len(incomplete):
+        columns = [column.take(incomplete) for column in cells.values()]
+        single_cell[incomplete] = sum(column.matches(r"\S").astype(int) for column in columns) == 1
+        says_total = np.any([column.matches(_TOTAL) for column in columns], axis=0)
+        has_result = is_rated(read_results(sheet["result"].take(incomplete)))
+        is_remark = ~(has_first | has_second) | sheet["date"].matches(_WORDS_WITHOUT_DIGITS)
+        not_games[incomplete] |= says_total | (is_remark[incomplete] & ~has_result)
+    return not_games | single_cell, single_cell
+
+# %% ../../../nbs/api/data/tables/rows.ipynb #c3f68965
 ROUND_WORDS = r"(?:round|runde|ronde|ronda|rodada|turno|runda|тур)"
-_SECTION = {
-    "round": re.compile(
-        r"(?i)\W*(?:(?:pairing|result)s?\W+(?:of |for )?)?"
-        rf"(?:{ROUND_WORDS} ?(\d+)|(\d+)\.? ?{ROUND_WORDS})"
-    ),
-    "date": re.compile(
-        rf"(?i)\W*(?:(?:\d+\.? ?)?{ROUND_WORDS}.{{0,20}}?|[a-z]+(?:day|tag),? )?(?<!\d)"
-        r"(?:(\d{1,4}[./-]\d\d?[./-]\d{2,4})|((?:\d\d?\S{0,2} \w+|\w+ \d\d?\w{0,2}),? \d{4})\W*$)"
-    ),
-}
+_ROUND_IN_TITLE = re.compile(
+    r"(?i)\W*(?:(?:pairing|result)s?\W+(?:of |for )?)?"
+    rf"(?:{ROUND_WORDS} ?(\d+)|(\d+)\.? ?{ROUND_WORDS})"
+)
+_DATE_IN_TITLE = re.compile(
+    rf"(?i)\W*(?:(?:\d+\.? ?)?{ROUND_WORDS}.{{0,20}}?|[a-z]+(?:day|tag),? )?(?<!\d)"
+    r"(?:(\d{1,4}[./-]\d\d?[./-]\d{2,4})|((?:\d\d?\S{0,2} \w+|\w+ \d\d?\w{0,2}),? \d{4})\W*$)"
+)
 
 
-def _fill_from_sections(sheet: Sheet, titles: dict[int, str]) -> None:
-    """`titles` are the texts of single-cell rows, by row. Those above the header are negative."""
-    for role, pattern in _SECTION.items():
-        found = {row: pattern.match(title) for row, title in sorted(titles.items())}
-        values = {row: match[1] or match[2] for row, match in found.items() if match}
-        if role == "date":  # "3 Towers 2024" is a name
-            values = {row: it for row, it in values.items() if " " not in it or holds_dates([it])}
-        if values and not (role == "date" and sheet.columns.keys() & {"time", "month", "year"}):
-            latest = np.searchsorted(list(values), np.arange(len(sheet)), side="right")
-            filling = encode(["", *values.values()]).take(latest)
-            sheet.columns[role] = choose(sheet[role].matches(r"\S"), sheet[role], filling)
+def _titles(above: CellRows, cells: Mapping[int, Column], single_cell: Mask) -> dict[int, str]:
+    """The text of each title, by row and in order. Those above the header have negative rows."""
+    titles = {}
+    for row, texts in enumerate(above, start=-len(above)):
+        if sum(map(bool, texts)) == 1:
+            titles[row] = "".join(texts)
+    for row in np.flatnonzero(single_cell).tolist():
+        titles[row] = "".join(column[row] for column in cells.values())
+    return titles
 
-# %% ../../../nbs/api/data/tables/rows.ipynb #1c9c194d
+
+def _found_in_titles(pattern: re.Pattern[str], titles: dict[int, str]) -> dict[int, str]:
+    """What either group of the pattern captures, for each title that it matches."""
+    matches = {row: pattern.match(title) for row, title in titles.items()}
+    return {row: match[1] or match[2] for row, match in matches.items() if match}
+
+
+def _fill_below(sheet: Sheet, role: str, values: dict[int, str]) -> None:
+    """Give each empty cell of a role the last of the values, which are by row, that is above it."""
+    if values:
+        latest = np.searchsorted(list(values), np.arange(len(sheet)), side="right")
+        from_titles = encode(["", *values.values()]).take(latest)
+        sheet[role] = choose(sheet[role].matches(r"\S"), sheet[role], from_titles)
+
+
+def _fill_from_titles(sheet: Sheet, titles: dict[int, str]) -> None:
+    """Give games the round and the date of the titles above them."""
+    _fill_below(sheet, "round", _found_in_titles(_ROUND_IN_TITLE, titles))
+    if sheet.columns.keys().isdisjoint({"time", "month", "year"}):
+        dates = {
+            row: text
+            for row, text in _found_in_titles(_DATE_IN_TITLE, titles).items()
+            if " " not in text or holds_dates([text])  # "3 Towers 2024" is a name
+        }
+        _fill_below(sheet, "date", dates)
+
+# %% ../../../nbs/api/data/tables/rows.ipynb #6817283d
+_DITTO = r"(?i)^\s*([\"“”〃]|''|ditto)\s*$"
+
+
 def _fill_down(sheet: Sheet) -> None:
+    """Give a ditto mark, or an empty cell where values are written once, the value above it."""
     for role in sorted({"date", "time", "month", "round", "event"} & sheet.columns.keys()):
         column = sheet[role]
-        blank, ditto = ~column.matches(r"\S"), column.matches(r"(?i)^\s*([\"“”〃]|''|ditto)\s*$")
+        blank = ~column.matches(r"\S")
+        ditto = column.matches(_DITTO)
         if not (blank | ditto).any() or blank[0]:
             continue
-        gappy = 3 * blank.sum() >= len(sheet)
-        written_once = gappy and np.diff(column.codes[~blank & ~ditto]).all()
-        if (gaps := ditto | (blank & written_once)).any():
-            above = np.maximum.accumulate(np.where(gaps, 0, np.arange(len(sheet))))
-            sheet.columns[role] = column.take(above)
+        often_blank = 3 * blank.sum() >= len(sheet)
+        written_once = often_blank and np.diff(column.codes[~blank & ~ditto]).all()
+        to_fill = ditto | blank if written_once else ditto
+        if to_fill.any():
+            source_rows = np.maximum.accumulate(np.where(to_fill, 0, np.arange(len(sheet))))
+            sheet[role] = column.take(source_rows)
             sheet.notes.append(f"{sheet.name}: rows with no {role} take the one above them.")
 
-# %% ../../../nbs/api/data/tables/rows.ipynb #2839cb8c
-_RATED = r"^\s*([^\d\s(]+\s[^\d(]*[^\d\s(])\s*[(\[]([12]?\d{3}\??|(?i:unr\w*\.?))[)\]]\s*$"
+# %% ../../../nbs/api/data/tables/rows.ipynb #feeb7e43
+_NAME_AND_RATING = re.compile(
+    r"^\s*([^\d\s(]+\s[^\d(]*[^\d\s(])\s*[(\[]([12]?\d{3}\??|(?i:unr\w*\.?))[)\]]\s*$"
+)
 
 
 def _split_pairings(sheet: Sheet) -> None:
-    both = [[*re.split(VERSUS, text, maxsplit=1), ""] for text in sheet["white"].texts]
-    for at, side in enumerate(("white", "black")):
-        sheet.columns[side] = sheet[side].with_values([names[at] for names in both])
+    """Make White's and Black's columns of one that holds both names."""
+    both = sheet["white"]
+    names = [[*re.split(VERSUS, text, maxsplit=1), ""] for text in both.texts]
+    sheet["white"] = both.with_values([pair[0] for pair in names])
+    sheet["black"] = both.with_values([pair[1] for pair in names])
 
 
-def _split_ratings(sheet: Sheet, named: list[str]) -> None:
-    sides = [side for side in named if f"{side}_elo" not in sheet.columns]
-    if 2 * sum(sheet[side].matches(_RATED).sum() for side in sides) > len(named) * len(sheet):
-        pattern = re.compile(_RATED)
-        for side in sides:
-            rated = sheet[side]
-            sheet.columns[side] = rated.recode(lambda text: pattern.sub(r"\1", text))
-            sheet.columns[f"{side}_elo"] = rated.recode(
-                lambda text: found[2] if (found := pattern.match(text)) else ""
-            )
+def _rating_after_name(text: str) -> str:
+    found = _NAME_AND_RATING.match(text)
+    return found[2] if found else ""
 
-# %% ../../../nbs/api/data/tables/rows.ipynb #2d6fdee3
+
+def _split_ratings(sheet: Sheet, sides: list[str]) -> None:
+    """Move the ratings that follow names to columns of their own, if most names have one."""
+    without_ratings = [side for side in sides if f"{side}_elo" not in sheet.columns]
+    rated = sum(sheet[side].matches(_NAME_AND_RATING.pattern).sum() for side in without_ratings)
+    if 2 * rated > len(sides) * len(sheet):
+        for side in without_ratings:
+            names = sheet[side]
+            sheet[side] = names.recode(lambda text: _NAME_AND_RATING.sub(r"\1", text))
+            sheet[f"{side}_elo"] = names.recode(_rating_after_name)
+
+# %% ../../../nbs/api/data/tables/rows.ipynb #f872b961
+def _extras(header: Header, cells: Mapping[int, Column], rows: int) -> pd.DataFrame:
+    """Those extra columns that were read and have a heading."""
+    columns = {
+        header.headings[position]: cells[position].series()
+        for position in _extra_positions(header)
+        if position in cells and header.headings[position].strip()
+    }
+    return pd.DataFrame(columns, range(rows))
+
+
 def table_sheet(
     name: str,
     header: Header,
@@ -145,61 +213,71 @@ def table_sheet(
     unit: str = "line",
     typed: bool = True,
 ) -> Sheet:
-    """The games in a table's `cells`, which are by position. `above` are the rows before them.
+    """The games in the rows under a header.
 
-    `typed` says that a person may have laid the table out, and not a program.
+    Args:
+        name: What messages call the table.
+        header: Its header.
+        cells: The columns that were read, by position.
+        lines: Each row's number in its file, for messages.
+        above: The rows before these, which may hold titles.
+        unit: What `lines` count: "line", "row" or "game".
+        typed: Whether a person may have laid the table out, with values that are written once
+            and ratings after names.
     """
-    columns = {role: cells[at] for role, at in header.roles.items()}
-    sheet = Sheet(name, "table", columns, lines, unit, uses=header.uses)
-    other, single = _not_games(sheet, cells, header)
-    titles = {
-        row - len(above): "".join(texts)
-        for row, texts in enumerate(above)
-        if sum(map(bool, texts)) == 1
-    }
-    titles |= {
-        row: "".join(column[row] for column in cells.values())
-        for row in np.flatnonzero(single).tolist()
-    }
-    _fill_from_sections(sheet, titles)
+    columns = {role: cells[position] for role, position in header.roles.items()}
+    sheet = Sheet(name, "table", columns, lines, unit, uses=header.uses, traits=Trait.TYPED_BY_HAND)
+    not_games, single_cell = _other_rows(sheet, cells, header)
+    _fill_from_titles(sheet, _titles(above, cells, single_cell))
     if len(cells) >= len(header.headings):
-        spare = [at for at in _spare(header) if at in cells and header.headings[at].strip()]
-        extras = {header.headings[at]: cells[at].series() for at in spare}
-        sheet.extras = pd.DataFrame(extras, range(len(sheet)))
-    sheet.keep(~other)
-    if header.roles.get("white", -1) == header.roles.get("black"):
+        sheet.extras = _extras(header, cells, len(sheet))
+    sheet.keep(~not_games)
+    if "white" in header.roles and header.roles["white"] == header.roles.get("black"):
         _split_pairings(sheet)
     if typed:
         _fill_down(sheet)
-        _split_ratings(sheet, [it for it in sides_of(header.roles) or () if it in header.roles])
-    if "link" in sheet.columns:
-        sheet.columns.setdefault("game_id", sheet["link"])
+        _split_ratings(sheet, [side for side in sides_of(header.roles) if side in header.roles])
+    if "link" in sheet.columns and "game_id" not in sheet.columns:
+        sheet["game_id"] = sheet["link"]
     return sheet
 
-# %% ../../../nbs/api/data/tables/rows.ipynb #dba55f59
+# %% ../../../nbs/api/data/tables/rows.ipynb #2507c51e
 def _encode_series(series: pd.Series) -> Column:
+    """A frame's column as text."""
     try:
         return encode(pa.array(series, from_pandas=True))
     except (pa.ArrowException, UnicodeError, OverflowError):  # mixed or nested objects
         return encode([cell_text(value) for value in series])
 
 
+def _heading_of(label: object) -> str:
+    """A frame's column label as a heading, without the ".1" that pandas adds to a repeated one."""
+    text = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+    return re.sub(r"\.1$", "", text)
+
+
 def frame_sheet(frame: pd.DataFrame, name: str, chosen: dict[str, str], results: bool) -> Sheet:
-    """The games in a pandas frame. Rows are numbered from 1 in messages."""
+    """The games in a pandas frame. Rows are numbered from 1 in messages.
+
+    Args:
+        frame: A row for each game. An index of dates stands in for a column of them.
+        name: What messages call the frame.
+        chosen: The user's choices, from `column_choices`.
+        results: Whether the frame must have results. Pairings need none.
+    """
     if isinstance(frame.index, pd.DatetimeIndex) and not {"date", "time"} & set(frame):
         frame = frame.reset_index(names="date")
-    labels = [
-        " ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in frame
-    ]
-    headings = [re.sub(r"\.1$", "", label) for label in labels]
+    headings = [_heading_of(label) for label in frame]
 
-    def sample(at: int) -> list[str]:
-        return [cell_text(value) for value in frame.iloc[:SAMPLE_ROWS, at].tolist()]
+    def sample(position: int) -> list[str]:
+        return [cell_text(value) for value in frame.iloc[:SAMPLE_ROWS, position].tolist()]
 
-    if not (header := find_header([headings], chosen, results, sample)):
+    header = find_header([headings], chosen, results, sample)
+    if not header:
         raise no_header(name, [headings], chosen)
-    cells = {at: _encode_series(frame.iloc[:, at]) for at in set(header.roles.values())}
+    positions = set(header.roles.values())
+    cells = {position: _encode_series(frame.iloc[:, position]) for position in positions}
     sheet = table_sheet(name, header, cells, np.arange(1, len(frame) + 1), unit="row", typed=False)
-    sheet.extras = frame.iloc[sheet.lines - 1, _spare(header)]
+    sheet.extras = frame.iloc[sheet.lines - 1, _extra_positions(header)]
     sheet.provenance = provenance_of(frame)
     return sheet

@@ -11,12 +11,12 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-# %% ../../../nbs/api/data/values/engines.ipynb #bb24ddda
+# %% ../../../nbs/api/data/values/engines.ipynb #fb51b2c3
 _VERSION = re.compile(
     r"(?<=.)[\s_-]+(?:[^\s_-]*\d|(?:dev|alpha|beta|base|new|old|master|latest|copy)(?![^\W_]))",
     re.I,
 )
-_GLUED_VERSION = re.compile(r"(?<=[^\W\d]{2})\d[\d.]*[a-z]?$")
+_GLUED_VERSION = re.compile(r"(?<=[^\W\d]{2})\d[\d.]*[a-z]?$")  # Crafty23
 _LIMIT = re.compile(
     r"(?<=[\s_(\[-])(?:\d+[kMG]|(?i:"
     r"\d[\d.]*(?:%|[kmg]?n|[ _-]?[kmg]?(?:nodes?|pl(?:y|ies)|cpus?|cores?|threads?|th|pct|ms))"
@@ -26,14 +26,15 @@ _LIMIT = re.compile(
 
 
 def family_of(name: str) -> str:
-    """The name without its version."""
+    """An engine's `name` without its version, but with any limit that the engine plays under."""
     version = _VERSION.search(name) or _GLUED_VERSION.search(name)
-    cut = version.start() if version else len(name)
-    limits = [limit for limit in _LIMIT.finditer(name) if limit.end() > cut]
-    stem = name[: min([cut, *(limit.start() for limit in limits)])].rstrip(" _-([")
+    version_start = version.start() if version else len(name)
+    limits = [limit for limit in _LIMIT.finditer(name) if limit.end() > version_start]
+    stem_end = min([version_start, *(limit.start() for limit in limits)])
+    stem = name[:stem_end].rstrip(" _-([")
     return " ".join([stem, *(limit[0] for limit in limits)])
 
-# %% ../../../nbs/api/data/values/engines.ipynb #8b486db2
+# %% ../../../nbs/api/data/values/engines.ipynb #c450144f
 _HANDICAP = re.compile(
     r"(?i)[ _-]?(?:\d[\d._]*[ _-]?(?:%|pct|ms|[kmg]|[kmg]?n(?:odes?)?|pl(?:y|ies))"
     r"|(?:d|depth|nodes|skill|level|(?:uci_)?elo)[ _=-]?\d+[kmg]?"
@@ -42,41 +43,49 @@ _HANDICAP = re.compile(
 
 
 def at_full_strength(family: str) -> str:
-    """The family that this one is a handicapped build of, or else itself."""
+    """The name of a `family` without its handicap, if it has one."""
     return _HANDICAP.sub("", family) or family
 
-# %% ../../../nbs/api/data/values/engines.ipynb #a2e557ad
-_A_STEP = re.compile(r"(?i)dev|alpha|beta|new|fix|patch|\d{6}|(?<![^\W_])(?=[a-f]*\d)[\da-f]{7}")
-_A_REMARK = re.compile(r"[\s_(\[-]+(?=[^\W\d]{2})")
+# %% ../../../nbs/api/data/values/engines.ipynb #daf52f8e
+_START_OF_REMARK = re.compile(r"[\s_(\[-]+(?=[^\W\d]{2})")
+_SIGN_OF_LATER_VERSION = re.compile(
+    r"(?i)dev|alpha|beta|new|fix|patch|\d{6}|(?<![^\W_])(?=[a-f]*\d)[\da-f]{7}"
+)
+
+
+def _is_side_build(name: str, versions: set[str]) -> bool:
+    """Whether the name is one of the versions, and then a remark that shows no later version."""
+    for separator in _START_OF_REMARK.finditer(name):
+        stem, remark = name[: separator.start()], name[separator.start() :]
+        if stem in versions and not _SIGN_OF_LATER_VERSION.search(remark):
+            return True
+    return False
 
 
 def side_builds(names: list[str]) -> list[bool]:
-    """Which names are another of these, version and all, with a remark added."""
+    """Which of the `names` are another of them, version and all, with a remark added."""
     versions = {name for name in names if family_of(name) != name}
-    return [
-        any(
-            name[: at.start()] in versions and not _A_STEP.search(name[at.start() :])
-            for at in _A_REMARK.finditer(name)
-        )
-        for name in names
-    ]
+    return [_is_side_build(name, versions) for name in names]
 
-# %% ../../../nbs/api/data/values/engines.ipynb #219b8cd0
-_ENGINE = (
+# %% ../../../nbs/api/data/values/engines.ipynb #133d965d
+_ENGINE_NAME = (
     r"(?i)^[^,]+[ _-](v?\d|[\da-f]{7,}$)|^[^,]+\d\.\d|^v\d"
     r"|(^|[ _-])(dev|base|baseline|master|main|patch|new|old|test)$|^engine"
 )
-_NUMBERED = (
+_NUMBERED_PERSON = (
     r"(?i)^(.|id|no|nr|(chess )?player|spieler|joueur|jugador|user|member|guest|student|pupil|kid"
     r"|person|participant|name|anon\w*|team|board|club|seed|rival|opponent)\W?[ _-]\d+$"
 )
-_NAMES_LOOKED_AT = 2000
+_MOST_NAMES_SAMPLED = 2000
 
 
 def engine_share(names: pa.Array) -> float:
-    """The share of these names that look like engines'."""
-    names = names[:: 1 + len(names) // _NAMES_LOOKED_AT]
-    engine, numbered = (pc.match_substring_regex(names, it) for it in (_ENGINE, _NUMBERED))
-    engine = pc.and_not(engine, numbered)
-    stems = pc.replace_substring_regex(names.filter(engine), r"[ _-].*", "")
-    return pc.or_(engine, pc.is_in(names, stems)).true_count / max(len(names), 1)
+    """The share of the `names` that look like engines'. A long list is sampled evenly."""
+    sample = names[:: 1 + len(names) // _MOST_NAMES_SAMPLED]
+    is_engine = pc.and_not(
+        pc.match_substring_regex(sample, _ENGINE_NAME),
+        pc.match_substring_regex(sample, _NUMBERED_PERSON),
+    )
+    first_words = pc.replace_substring_regex(sample.filter(is_engine), r"[ _-].*", "")
+    engines = pc.or_(is_engine, pc.is_in(sample, first_words)).true_count
+    return engines / max(len(sample), 1)

@@ -16,32 +16,35 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from anyascii import anyascii
 
-# %% ../../../nbs/api/data/values/names.ipynb #c58739f1
-_ESCAPES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
-_RUN_OF_ACCENTS = re.compile(r"[^\x00-\x7f]{2}")
-_DEFUSED = re.compile(r"^' ?(?=[=+\-@＝＋－＠])")
+# %% ../../../nbs/api/data/values/names.ipynb #d059aadf
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_JOINERS = "\u200c\u200d"  # invisible too, but part of the spelling in Persian and Indian scripts
+_MAYBE_MISDECODED = re.compile(r"[^\x00-\x7f]{2}")
+_FORMULA_GUARD = re.compile(r"^' ?(?=[=+\-@＝＋－＠])")  # keeps a CSV cell from being a formula
 
 
 def printable(text: str) -> str:
-    """The text with control characters, and the codes that colour a terminal, taken out."""
+    """The `text` with control characters, and the codes that colour a terminal, taken out."""
     if text.isprintable():
         return text
-    joiners = "\u200c\u200d"  # part of the spelling in Persian and Indian scripts
-    return "".join(c if c.isprintable() or c in joiners else " " for c in _ESCAPES.sub("", text))
+    return "".join(
+        character if character.isprintable() or character in _JOINERS else " "
+        for character in _INVISIBLE.sub("", text)
+    )
 
 
 def tidy(text: str) -> str:
-    """The text as it is shown, less the apostrophe that keeps it from being a formula in CSV."""
+    """The `text` as it should be shown. An apostrophe that only guards a formula is dropped."""
     if not text.isascii():
-        if _RUN_OF_ACCENTS.search(text):
+        if _MAYBE_MISDECODED.search(text):
             from ftfy import fix_encoding
 
             text = fix_encoding(text)
         text = unicodedata.normalize("NFC", text)
     text = " ".join(printable(text).split())
-    return _DEFUSED.sub("", text) if text.startswith("'") else text
+    return _FORMULA_GUARD.sub("", text) if text.startswith("'") else text
 
-# %% ../../../nbs/api/data/values/names.ipynb #a5b620ef
+# %% ../../../nbs/api/data/values/names.ipynb #93d284f3
 _NAMELESS = re.compile(
     r"(?i)[?*._,\-–—/ ]*|(n\.? ?n\.?[ ,?]*){1,2}|anonymous|unknown|#(n/a|ref!|name\?|value!)"
 )
@@ -52,111 +55,134 @@ _BYE = re.compile(
 
 
 def is_nameless(name: str) -> bool:
-    """Whether a tidy name is a placeholder for an unknown player."""
+    """Whether a tidy `name` is a placeholder for an unknown player."""
     return bool(_NAMELESS.fullmatch(name))
 
 
 def is_bye(name: str) -> bool:
-    """Whether a tidy name is a placeholder for having no opponent."""
+    """Whether a tidy `name` is a placeholder for having no opponent."""
     return bool(_BYE.fullmatch(name))
 
-# %% ../../../nbs/api/data/values/names.ipynb #692c970a
-_LATIN = re.compile(r"[\u00c0-\u024f\u02b9-\u02bc\u1e00-\u1eff\u2010-\u2015\u2018\u2019]")
-_NOT_A_PERSON = re.compile(r"[\d_+#/=@*:<>|&%^~\\]")
-_PUNCTUATION = str.maketrans('.,;-()[]"?!', " " * 11, "'`´")
-TITLES = frozenset(
-    ["gm", "im", "fm", "cm", "nm", "wgm", "wim", "wfm", "wcm", "wnm"]
-    + ["agm", "aim", "afm", "acm", "dr", "prof"]
-)
-_NAMES_LIKE_TITLES = re.compile(r"\b(Im|Aim|Wim)\b|^\w+,")
+# %% ../../../nbs/api/data/values/names.ipynb #dd7d2b2c
+_ACCENTED_LATIN = re.compile(r"[\u00c0-\u024f\u02b9-\u02bc\u1e00-\u1eff\u2010-\u2015\u2018\u2019]")
 
 
 def plain_key(name: str) -> str:
-    """The name without regard to case or spacing."""
+    """A tidy `name` without regard to case."""
     return name.lower() if name.isascii() else unicodedata.normalize("NFKC", name).casefold()
 
 
 def unaccented(name: str) -> str:
-    """The name in lower case, with plain Latin letters."""
+    """The `name` in lower case, with plain Latin letters."""
     if name.isascii():
         return name.lower()
     composed = unicodedata.normalize("NFKC", name.replace("´", "'"))
-    return _LATIN.sub(lambda letter: anyascii(letter[0]), composed).casefold()
+    return _ACCENTED_LATIN.sub(lambda letter: anyascii(letter[0]), composed).casefold()
 
-# %% ../../../nbs/api/data/values/names.ipynb #6c49a7f5
+# %% ../../../nbs/api/data/values/names.ipynb #e8a0e418
+TITLES = frozenset(
+    ["gm", "im", "fm", "cm", "nm", "wgm", "wim", "wfm", "wcm", "wnm"]
+    + ["agm", "aim", "afm", "acm", "dr", "prof"]
+)
+_WRITTEN_AS_A_NAME = re.compile(r"\b(Im|Aim|Wim)\b|^\w+,")
+_DIGIT_OR_SYMBOL = re.compile(r"[\d_+#/=@*:<>|&%^~\\]")
+_WORD_SEPARATORS = '.,;-()[]"?!'
+_WITHOUT_PUNCTUATION = str.maketrans(_WORD_SEPARATORS, " " * len(_WORD_SEPARATORS), "'`´")
+
+
 def person_words(name: str) -> list[str]:
-    """The words of a person's name, less accents and titles. None for a handle or an engine."""
-    if "," not in name and _NOT_A_PERSON.search(name):
+    """The words of a person's `name`, less accents and titles. A handle or an engine has none."""
+    if "," not in name and _DIGIT_OR_SYMBOL.search(name):
         return []
-    words = unaccented(name).translate(_PUNCTUATION).split()
+    words = unaccented(name).translate(_WITHOUT_PUNCTUATION).split()
     if "," not in name and " " not in name:
         return words if name.isalpha() else []
     if TITLES.isdisjoint(words):
         return words
-    titles = TITLES - {found[0].lower().rstrip(",") for found in _NAMES_LIKE_TITLES.finditer(name)}
-    untitled = [word for word in words if word not in titles]
+    not_titles = {found[0].lower().rstrip(",") for found in _WRITTEN_AS_A_NAME.finditer(name)}
+    untitled = [word for word in words if word not in TITLES or word in not_titles]
     return untitled if len(untitled) > 1 else words
 
-
+# %% ../../../nbs/api/data/values/names.ipynb #f57d600b
 def written_key(name: str) -> str:
-    """A person's name without accents, punctuation or titles."""
+    """A person's `name` without accents, punctuation or titles."""
     return " ".join(person_words(name))
 
 
 def loose_key(name: str) -> str:
-    """The same in any word order."""
+    """The words of a person's `name` in alphabetical order, so that word order does not count."""
     return " ".join(sorted(person_words(name)))
 
 
-def joined_key(name: str, words: list[str] | None = None) -> str:
-    """The same without spaces, so that "Wen Jun" is "Wenjun". An initial joins nothing."""
-    words = person_words(name) if words is None else words
-    if len(words) < 2 or min(map(len, words[words[0] in ("o", "d") :])) < 2:
+def _run_together(words: list[str]) -> str:
+    """Two or more words as one, or "" if any is an initial. The O of "O Kelly" is not one."""
+    if len(words) < 2:
         return ""
-    return "".join(words)
+    after_particle = words[1:] if words[0] in ("o", "d") else words
+    return "" if min(map(len, after_particle)) < 2 else "".join(words)
 
 
-def widest_keys(name: str) -> set[str]:
-    """Keys of which two names share one if any of `KEYS` agrees."""
-    words = person_words(name)
-    return {plain_key(name), " ".join(sorted(words)), joined_key(name, words)} - {""}
+def joined_key(name: str) -> str:
+    """The words of a person's `name` without spaces, so that "Wen Jun" is "Wenjun"."""
+    return _run_together(person_words(name))
 
 
 KEYS: tuple[Callable[[str], str], ...] = (str, plain_key, written_key, loose_key, joined_key)
 
-# %% ../../../nbs/api/data/values/names.ipynb #cb2d8d98
-def _patched(
-    texts: pa.Array, names: pa.Array, odd: pa.Array, key: Callable[[str], str]
+
+def widest_keys(name: str) -> set[str]:
+    """The keys to look up a `name` by. Two names share one of them if any of `KEYS` agrees."""
+    words = person_words(name)
+    return {plain_key(name), " ".join(sorted(words)), _run_together(words)} - {""}
+
+# %% ../../../nbs/api/data/values/names.ipynb #38a65335
+def _recompute_in_python(
+    keys: pa.Array, names: pa.Array, rows: pa.Array, key_of: Callable[[str], str]
 ) -> pa.Array:
-    keys = pa.array(map(key, names.filter(odd).to_pylist()), texts.type)
-    return pc.replace_with_mask(texts, odd, keys) if len(keys) else texts
+    """The keys that Arrow found, with those of some rows replaced by `key_of(name)`."""
+    recomputed = pa.array(map(key_of, names.filter(rows).to_pylist()), keys.type)
+    return pc.replace_with_mask(keys, rows, recomputed) if len(recomputed) else keys
 
 
 def written_keys(names: pa.Array) -> pa.Array:
-    """`written_key` of every name."""
+    """The `written_key` of each of the `names`."""
     lower = pc.ascii_lower(names)
-    handle = pc.match_substring_regex(names, r"^[!-+\--~]*$")
-    others = lower.filter(pc.invert(handle))
-    words = pc.ascii_trim(pc.replace_substring_regex(others, "[ ,.-]+", " "), " ")
-    odd = pc.match_substring_regex(words, rf"[^a-z ]|\b({'|'.join(TITLES)})\b")
-    words = _patched(words, names.filter(pc.invert(handle)), odd, written_key)
     keys = pc.if_else(pc.ascii_is_alpha(lower), lower, pa.scalar("", names.type))
-    return pc.replace_with_mask(keys, pc.invert(handle), words) if len(words) else keys
+    is_handle = pc.match_substring_regex(names, r"^[!-+\--~]*$")  # ASCII, with no space or comma
+    is_worded = pc.invert(is_handle)
+    words = pc.ascii_trim(pc.replace_substring_regex(lower.filter(is_worded), "[ ,.-]+", " "), " ")
+    not_plain = pc.match_substring_regex(words, rf"[^a-z ]|\b({'|'.join(TITLES)})\b")
+    words = _recompute_in_python(words, names.filter(is_worded), not_plain, written_key)
+    return pc.replace_with_mask(keys, is_worded, words) if len(words) else keys
 
-# %% ../../../nbs/api/data/values/names.ipynb #7e162957
+# %% ../../../nbs/api/data/values/names.ipynb #8f16764d
+def _with_sorted_words(texts: pa.Array) -> pa.Array:
+    """Each text with its words in alphabetical order."""
+    words = pc.split_pattern(texts, " ")
+    table = pa.table({"text": pc.list_parent_indices(words), "word": words.flatten()})
+    table = table.sort_by([("text", "ascending"), ("word", "ascending")])
+    sorted_words = pa.ListArray.from_arrays(words.offsets, table["word"].combine_chunks())
+    return pc.binary_join(sorted_words, pa.scalar(" ", texts.type))
+
+
 def all_widest_keys(names: pa.Array) -> tuple[np.ndarray, pa.Array]:
-    """The `widest_keys` of every name in one list, after the position of each key's name."""
-    plain = _patched(pc.ascii_lower(names), names, pc.invert(pc.string_is_ascii(names)), plain_key)
-    written = written_keys(names)
-    people = np.flatnonzero(pc.and_(pc.not_equal(written, ""), pc.invert(pc.ascii_is_alpha(names))))
-    words = pc.split_pattern(written := written.take(people), " ")
-    flat = pa.table({"name": pc.list_parent_indices(words), "word": words.flatten()})
-    in_order = flat.sort_by([("name", "ascending"), ("word", "ascending")])["word"].combine_chunks()
-    loose = pc.binary_join(
-        pa.ListArray.from_arrays(words.offsets, in_order), pa.scalar(" ", names.type)
-    )
-    joins = pc.match_substring_regex(written, r"^([od]|[^ ]{2,})( [^ ]{2,})+$")
-    joined = pc.replace_substring(written.filter(joins), " ", "")
+    """The `widest_keys` of all the `names` at once.
+
+    Returns:
+        For each key the position of its name, and the keys themselves.
+    """
+    not_ascii = pc.invert(pc.string_is_ascii(names))
+    plain = _recompute_in_python(pc.ascii_lower(names), names, not_ascii, plain_key)
     named = np.flatnonzero(pc.not_equal(plain, ""))
-    owners = np.concatenate([named, people, people[np.asarray(joins)]])
-    return owners, pa.concat_arrays([plain.take(named), loose, joined])
+
+    written = written_keys(names)
+    one_plain_word = pc.ascii_is_alpha(names)  # then the looser keys add nothing
+    people = np.flatnonzero(pc.and_not(pc.not_equal(written, ""), one_plain_word))
+    written = written.take(people)
+    loose = _with_sorted_words(written)
+
+    joinable = pc.match_substring_regex(written, r"^([od]|[^ ]{2,})( [^ ]{2,})+$")
+    joined = pc.replace_substring(written.filter(joinable), " ", "")
+
+    positions = np.concatenate([named, people, people[np.asarray(joinable)]])
+    return positions, pa.concat_arrays([plain.take(named), loose, joined])

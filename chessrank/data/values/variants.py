@@ -8,10 +8,13 @@ __all__ = ['STANDARD', 'SET_UP', 'CHESS960', 'variant_name']
 # %% ../../../nbs/api/data/values/variants.ipynb #4ad8e95e
 import re
 
-# %% ../../../nbs/api/data/values/variants.ipynb #2610c58e
-STANDARD, SET_UP, CHESS960 = "standard", "fromposition", "chess960"
+# %% ../../../nbs/api/data/values/variants.ipynb #4810fd76
+STANDARD = "standard"
+SET_UP = "fromposition"  # the usual rules from another position, under Lichess's name for that
+CHESS960 = "chess960"
 
-_VARIANTS = {
+# %% ../../../nbs/api/data/values/variants.ipynb #0c3c9f0a
+_SPELLINGS = {
     STANDARD: r"|standard(chess)?|normal|chess|regular|orthodox|classic(al)?"
     r"|std|none|no|n?a|rapid|blitz|bullet|correspondence",
     SET_UP: r"setup|oddschess",
@@ -24,6 +27,9 @@ _VARIANTS = {
 
 
 def variant_name(text: str) -> str:
-    """The one spelling of a variant."""
-    key = re.sub(r"[\W_]", "", text.casefold())
-    return next((name for name, forms in _VARIANTS.items() if re.fullmatch(forms, key)), key)
+    """The one name of the variant that `text` spells."""
+    spelling = re.sub(r"[\W_]", "", text.casefold())
+    for name, pattern in _SPELLINGS.items():
+        if re.fullmatch(pattern, spelling):
+            return name
+    return spelling
