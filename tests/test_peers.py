@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,8 +21,11 @@ from peers import PEERS, tuned  # noqa: E402
 
 
 @pytest.mark.parametrize("package", PEERS)
-def test_a_peer_finds_the_true_strengths_despite_a_large_white_advantage(package):
+def test_a_peer_finds_the_true_strengths_despite_a_large_white_advantage(package, monkeypatch):
+    # kickscore takes far longer to compile than to fit so few games uncompiled.
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
     pytest.importorskip(package, reason="needs the benchmarks extra, which `make test` installs")
+    monkeypatch.undo()
     world = simulate(1200, players=16, months=4, drift=0, careers=False, white_advantage=150)
     strength, games = world.strengths(), world.games
     favoured = strength.index[::2]  # these mostly have White, which must not count as strength

@@ -34,12 +34,14 @@ class Meetings(NamedTuple):
     Attributes:
         design: A row for each such pair, with +1 for White and -1 for Black. Its last column
             stands for a newcomer, and is empty.
+        transposed: Its transpose, which takes longer to make than a small pool takes to multiply.
         coloured: 1 where White really had White, and 0 where that is unknown.
         games: The pair's number of games.
         points: White's points in them.
     """
 
     design: sparse.csr_array
+    transposed: sparse.csc_array
     coloured: Floats
     games: Floats
     points: Floats
@@ -54,8 +56,10 @@ def sum_meetings(pool: Pool) -> Meetings:
     signs = np.tile([1.0, -1.0], len(keys))
     columns = np.column_stack([white, black]).ravel()
     row_starts = 2 * np.arange(len(keys) + 1)
+    design = sparse.csr_array((signs, columns, row_starts), shape=(len(keys), players + 1))
     return Meetings(
-        design=sparse.csr_array((signs, columns, row_starts), shape=(len(keys), players + 1)),
+        design=design,
+        transposed=design.T,
         coloured=keys % 2.0,
         games=np.bincount(pair).astype(float),
         points=np.bincount(pair, pool.score).astype(float),
@@ -64,15 +68,19 @@ def sum_meetings(pool: Pool) -> Meetings:
 # %% ../../../nbs/api/models/classical/bradley_terry.ipynb #1f6fcbed
 def _newton_step(meetings: Meetings, rating: Floats, precision: float, advantage: float) -> Floats:
     """Newton's step from `rating`, by conjugate gradients with a diagonal preconditioner."""
-    design = meetings.design
+    design, transposed = meetings.design, meetings.transposed
     expected = expit(design @ rating + advantage * meetings.coloured)
-    gradient = design.T @ (meetings.points - meetings.games * expected) - precision * rating
+    gradient = transposed @ (meetings.points - meetings.games * expected) - precision * rating
     weight = meetings.games * expected * (1 - expected)
-    hessian = LinearOperator(
-        (len(rating), len(rating)), lambda v: design.T @ (weight * (design @ v)) + precision * v
-    )
     diagonal = np.bincount(design.indices, np.repeat(weight, 2), len(rating)) + precision
-    return cg(hessian, gradient, rtol=1e-2, M=sparse.diags_array(1 / diagonal))[0]
+
+    def hessian_times(vector: Floats) -> Floats:
+        return transposed @ (weight * (design @ vector)) + precision * vector
+
+    shape = len(rating), len(rating)
+    hessian = LinearOperator(shape, hessian_times, dtype=float)
+    preconditioner = LinearOperator(shape, lambda vector: vector / diagonal, dtype=float)
+    return cg(hessian, gradient, rtol=1e-2, M=preconditioner)[0]
 
 # %% ../../../nbs/api/models/classical/bradley_terry.ipynb #1c2cb859
 def fit_bradley_terry(meetings: Meetings, spread: float, advantage: float, start: Floats) -> Floats:
