@@ -10,6 +10,7 @@ import pytest
 import sklearn.base
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, cross_val_score
 
+from chessrank.data.options import SPEEDS
 from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.metrics import measure
 from chessrank.evaluation.model import CHANCES
@@ -172,6 +173,61 @@ def test_ratings_list_every_player_strongest_first(model, fold):
     covariance = model.covariance(list(top["player"]))
     np.testing.assert_allclose(covariance, covariance.T, atol=1e-3 * covariance.max())
     assert np.linalg.eigvalsh(covariance).min() > 0
+
+
+def test_an_update_ends_where_a_fit_to_all_the_games_does(name, model, fold):
+    earlier, later = holdout(fold.train)
+    updated = make_model(name).fit(earlier)
+    assert updated.update(later[:0]) is updated and len(updated.pool_) == len(earlier)
+    assert updated.update(later) is updated
+    pd.testing.assert_frame_equal(updated.ratings(), model.ratings(), atol=0.01, rtol=0)
+    np.testing.assert_allclose(updated.predict(fold.test), model.predict(fold.test), atol=1e-4)
+
+
+def test_history_is_given_exactly_where_it_is_declared(model):
+    if not model.has_history:
+        with pytest.raises(ChessrankError, match="keeps no history"):
+            model.history()
+        return
+    history = model.history()
+    assert {"player", "time", "rating", "deviation"} <= set(history)
+    assert set(history["player"]) == set(model.pool_.players)
+    assert np.isfinite(history[["rating", "deviation"]]).all().all()
+    player = model.pool_.players[0]
+    assert set(model.history([player])["player"]) == {player}
+
+
+def test_errors_are_independent_unless_shared_ones_are_declared(model):
+    players = list(model.pool_.players[:4])
+    covariance = model.covariance(players)
+    np.testing.assert_allclose(
+        model.covariance(players[:1], players[1:]), covariance[:1, 1:], atol=1e-3 * covariance.max()
+    )
+    factors = model.shared_errors()
+    if factors is None:
+        deviations = model.ratings_by_number()["deviation"][:4]
+        np.testing.assert_allclose(covariance, np.diag(deviations**2))
+    else:
+        assert len(factors) == len(model.pool_.players) and np.isfinite(factors).all()
+
+
+def test_ratings_rest_on_the_games_unless_the_model_is_online(model):
+    ratings, weights = model.in_games()
+    assert ratings.shape == weights.shape == (2, len(model.pool_))
+    assert np.isfinite(ratings).all() and (weights >= 0).all()
+    assert weights.any() != model.online
+    assert model.pool_.total(*weights).max() < 1.01, "a rating would outrun all its opponents"
+
+
+def test_every_model_answers_for_what_it_may_lack(name, model):
+    assert model.is_fitted and not make_model(name).is_fitted
+    assert model.constant is False and model.predecessors is None
+    assert model.describe_scale().endswith(".")
+    assert {"player", "time", "official", "from_results"} <= set(model.contradicted())
+    assert model.opening_pair_count() == 0
+    speeds = model.rated_speeds()
+    assert set(speeds) <= set(SPEEDS) and model.listed_speed() in (speeds or [None])
+    assert set(model.speed_offset_spreads()) == set(speeds[1:])
 
 
 def test_ratings_are_on_the_elo_scale(model):

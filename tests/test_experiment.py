@@ -13,7 +13,7 @@ from chessrank.evaluation.metrics import pm_rmse
 from chessrank.evaluation.model import Constant
 from chessrank.evaluation.splits import split_games
 from chessrank.evaluation.variants import make_variant, parse_settings, read_settings
-from chessrank.runtime import code_hash as fingerprint
+from chessrank.runtime import code_hash
 from chessrank.runtime.errors import InputError
 
 GAMES = simulate(1500).games
@@ -103,7 +103,7 @@ def test_a_fit_is_reused_until_its_games_settings_or_code_change(tmp_path, monke
         copy = package / path.relative_to(fingerprint.PACKAGE)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(path.read_bytes())
-    monkeypatch.setattr(fingerprint, "PACKAGE", package)
+    monkeypatch.setattr(code_hash, "PACKAGE", package)
     variant, folder = make_variant("constant"), tmp_path / "run"
 
     def refits(games=GAMES, variant=variant, edit=None, line="CHANGED = 1"):

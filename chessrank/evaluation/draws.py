@@ -13,19 +13,39 @@ from ..runtime.arrays import Floats
 
 # %% ../../nbs/api/evaluation/draws.ipynb #2dfbe8be
 def split_score(expected: Floats, drawishness: float | Floats) -> Floats:
-    """Chances of a White win, a draw and a Black win, one row a game."""
-    e, nu = np.clip(expected, 1e-6, 1 - 1e-6), drawishness
+    """Split expected scores into three chances, by Davidson's rule.
+
+    Args:
+        expected: White's expected score in each game.
+        drawishness: Davidson's parameter, for all the games or for each.
+
+    Returns:
+        The chances of a White win, a draw and a Black win, with a row for each game.
+    """
+    e = np.clip(expected, 1e-6, 1 - 1e-6)
     q = e * (1 - e)
+    nu = drawishness
     draw = 2 * nu * q / (nu / 2 + np.sqrt(nu**2 / 4 + (4 - nu**2) * q))
     return np.maximum(np.column_stack([e - draw / 2, draw, 1 - e - draw / 2]), 1e-15)
 
 # %% ../../nbs/api/evaluation/draws.ipynb #a079f53a
+_LOG_DRAWISHNESS_BOUNDS = (-9, 9)  # of the search: nine deviations of the prior
+
+
 def fit_drawishness(expected: Floats, score: Floats) -> float:
-    """The posterior mode of the drawishness, given expected and actual scores."""
+    """The posterior mode of the drawishness.
+
+    Args:
+        expected: White's expected score in each game.
+        score: White's actual score.
+    """
     drawn = score == 0.5
 
-    def loss(log_nu: float) -> float:
+    def minus_log_posterior(log_nu: float) -> float:
         draw = split_score(expected, np.exp(log_nu))[:, 1]
         return log_nu**2 / 2 - np.log(np.where(drawn, draw, 1 - draw)).sum()
 
-    return float(np.exp(scipy.optimize.minimize_scalar(loss, bounds=(-9, 9), method="bounded").x))
+    best = scipy.optimize.minimize_scalar(
+        minus_log_posterior, bounds=_LOG_DRAWISHNESS_BOUNDS, method="bounded"
+    )
+    return float(np.exp(best.x))

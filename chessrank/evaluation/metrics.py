@@ -28,27 +28,44 @@ METRICS = [
 
 # %% ../../nbs/api/evaluation/metrics.ipynb #b56a9611
 def deviances(expected: Floats, score: Floats) -> Floats:
-    """Each game's binomial deviance."""
+    """Each game's binomial deviance, in nats.
+
+    Args:
+        expected: White's expected score in each game.
+        score: White's actual score.
+    """
     e = np.clip(expected, 1e-6, 1 - 1e-6)
     return -(score * np.log(e) + (1 - score) * np.log1p(-e))
 
 # %% ../../nbs/api/evaluation/metrics.ipynb #58568858
 def game_values(scored: pd.DataFrame, metric: str) -> Floats:
-    """Each game's term in `deviance`, `log_loss` or `accuracy`, which are means over games."""
-    expected, score = scored["expected_score"].to_numpy(), scored["score"].to_numpy(float)
+    """Each game's term in a metric that is a mean over games.
+
+    Args:
+        scored: Scored games.
+        metric: "deviance", "log_loss" or "accuracy".
+    """
+    expected = scored["expected_score"].to_numpy()
+    score = scored["score"].to_numpy(float)
     if metric == "deviance":
         return deviances(expected, score)
     if metric == "accuracy":
         called = np.select([expected > 2 / 3, expected < 1 / 3], [1.0, 0.0], 0.5)
         return (called == score).astype(float)
     if metric == "log_loss":
-        given = scored[CHANCES].to_numpy()[np.arange(len(score)), (2 - 2 * score).astype(int)]
-        return -np.log(np.maximum(given, 1e-15))
+        result = (2 - 2 * score).astype(int)  # its position in CHANCES
+        chance = scored[CHANCES].to_numpy()[np.arange(len(score)), result]
+        return -np.log(np.maximum(chance, 1e-15))
     raise unknown_name("metric", metric, METRICS)
 
 # %% ../../nbs/api/evaluation/metrics.ipynb #2bc0b335
 def player_months(scored: pd.DataFrame) -> pd.DataFrame:
-    """For each player and month, forecast less actual score (`error`) and the first game's row."""
+    """Sum the errors of some `scored` games for each player and month.
+
+    Returns:
+        A row for each `player` and `month`, with their forecast less their actual score in `error`,
+        and the position of one of those games, the first, in `row`.
+    """
     error = (scored["expected_score"] - scored["score"]).to_numpy()
     sides = pd.DataFrame(
         {
@@ -63,17 +80,29 @@ def player_months(scored: pd.DataFrame) -> pd.DataFrame:
 
 
 def pm_rmse(scored: pd.DataFrame) -> float:
-    """Player-and-month RMSE; NaN for no games."""
+    """The player-and-month RMSE of some `scored` games, or NaN if there are none."""
     return float(np.sqrt((player_months(scored)["error"] ** 2).mean()))
 
 # %% ../../nbs/api/evaluation/metrics.ipynb #24de1e8e
 def calibration_table(
     scored: pd.DataFrame, column: str = "expected_score", bins: int = 10
 ) -> pd.DataFrame:
-    """Mean `forecast` and `observed` value of a forecast column, in bins of about equal size."""
-    forecast, score = scored[column].to_numpy(), scored["score"].to_numpy(float)
-    outcome = dict(zip(CHANCES, [1.0, 0.5, 0.0], strict=True))
-    observed = (score == outcome[column]).astype(float) if column in outcome else score
+    """Set forecasts beside what happened, in bins of about equal size.
+
+    Args:
+        scored: Scored games.
+        column: The forecast to judge: "expected_score", or one of `CHANCES`.
+        bins: The most bins to make.
+
+    Returns:
+        For each bin, the mean `forecast`, the mean `observed` with its `standard_error`, and the
+        number of `games`.
+    """
+    forecast = scored[column].to_numpy()
+    observed = scored["score"].to_numpy(float)
+    if column in CHANCES:
+        score_of_result = [1.0, 0.5, 0.0][CHANCES.index(column)]
+        observed = (observed == score_of_result).astype(float)
     edges = np.quantile(forecast, np.linspace(0, 1, bins + 1)[1:-1])
     values = pd.DataFrame({"forecast": forecast, "observed": observed})
     table = values.groupby(np.searchsorted(edges, forecast)).agg(
@@ -86,13 +115,23 @@ def calibration_table(
 
 
 def calibration_error(scored: pd.DataFrame, column: str = "expected_score") -> float:
-    """The mean gap between forecast and observed in the calibration table."""
+    """The mean absolute difference between forecast and observed, over the calibration table.
+
+    Args:
+        scored: Scored games.
+        column: The forecast to judge: "expected_score", or one of `CHANCES`.
+    """
     table = calibration_table(scored, column)
     return float(np.average(abs(table["forecast"] - table["observed"]), weights=table["games"]))
 
 # %% ../../nbs/api/evaluation/metrics.ipynb #8a67d8fe
 def measure(scored: pd.DataFrame, metric: str) -> float:
-    """One of the `METRICS`."""
+    """One metric of some forecasts.
+
+    Args:
+        scored: Scored games.
+        metric: One of `METRICS`.
+    """
     match metric:
         case "pm_rmse":
             return pm_rmse(scored)
@@ -106,5 +145,5 @@ def measure(scored: pd.DataFrame, metric: str) -> float:
 
 
 def all_metrics(scored: pd.DataFrame) -> dict[str, float]:
-    """The number of `games` and every metric."""
+    """Every metric of some `scored` games by name, after their number in "games"."""
     return {"games": len(scored)} | {metric: measure(scored, metric) for metric in METRICS}

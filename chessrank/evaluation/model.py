@@ -17,6 +17,7 @@ from scipy.special import expit, logit
 
 from ..data.games import as_games, colours_known, is_dated, recency_weight
 from ..data.pool import Pool, join_pools, make_pool
+from ..data.schema import SIDES, other_side
 from .draws import fit_drawishness, split_score
 from .newcomers import debut_signs, fit_offset, with_offset
 from ..runtime.arrays import Floats, Ints
@@ -27,25 +28,29 @@ if TYPE_CHECKING:
 
 # %% ../../nbs/api/evaluation/model.ipynb #c3d62b30
 ELO_PER_LOGIT = 400 / float(np.log(10))
-CENTRE = 1500.0
+CENTRE = 1500.0  # points; the customary middle of a list
 UNKNOWN_DEVIATION = 350.0  # Glicko's deviation, in points, for a player of whom nothing is known
-CHANCES = ["p_white", "p_draw", "p_black"]
+CHANCES = ["p_white", "p_draw", "p_black"]  # a forecast's columns
 
-# %% ../../nbs/api/evaluation/model.ipynb #1778b526
+# %% ../../nbs/api/evaluation/model.ipynb #bc4621cd
 def _knows_the_future(pool: Pool, games: pd.DataFrame) -> bool:
     """Whether some of `games` are not in the pool, and were played before its last game."""
     key = ["time", "white", "black"]
     earlier = games.loc[games["time"] < pool.games["time"].iloc[-1], key]
     if earlier.empty:
         return False
-    return (
-        not pd.MultiIndex.from_frame(earlier).isin(pd.MultiIndex.from_frame(pool.games[key])).all()
-    )
+    fitted = pd.MultiIndex.from_frame(pool.games[key])
+    return not pd.MultiIndex.from_frame(earlier).isin(fitted).all()
 
 # %% ../../nbs/api/evaluation/model.ipynb #85507fe7
 @dataclass(eq=False, kw_only=True)
 class Model(ABC):
-    """A way to rate players and forecast their games."""
+    """A way to rate players and forecast their games.
+
+    Attributes:
+        seed: Seeds whatever the model draws by lot.
+        pool_: The games that it was fitted to.
+    """
 
     seed: int = 0
 
@@ -53,6 +58,8 @@ class Model(ABC):
     online: ClassVar[bool] = False  # whether each game is rated once, and never looked at again
     has_history: ClassVar[bool] = False  # whether `history` gives past ratings, with hindsight
     updates_quickly: ClassVar[bool] = False  # whether `update` costs less than a new fit
+
+    # What a model must write
 
     @abstractmethod
     def _fit(self, pool: Pool, pairings: pd.DataFrame | None) -> None:
@@ -66,8 +73,15 @@ class Model(ABC):
     def _ratings(self) -> pd.DataFrame:
         """A `rating` and a `deviation` on the Elo scale, in the order of `pool_.players`."""
 
+    # What every model then offers
+
     def fit(self, games: pd.DataFrame, pairings: pd.DataFrame | None = None) -> Self:
-        """Learn from `games`. Giving `pairings` selects the pairings view."""
+        """Learn from games, and return the model.
+
+        Args:
+            games: A games table, as from `load_games`.
+            pairings: Later games without their results. Giving them selects the pairings view.
+        """
         if not isinstance(pairings, pd.DataFrame | None):
             raise InputError("Give fit no y: the results are the games' score column.")
         self.pool_ = make_pool(games)
@@ -75,13 +89,26 @@ class Model(ABC):
         return self
 
     def predict(self, pairings: pd.DataFrame) -> pd.DataFrame:
-        """Each row's three chances and White's expected score, under the row's own index."""
+        """Forecast some games.
+
+        Args:
+            pairings: A table with `white` and `black`, and with whatever else is known before
+                the games. A row without a time is played at the time of the last known game.
+
+        Returns:
+            `p_white`, `p_draw`, `p_black` and White's `expected_score`, under each row's index.
+        """
         chances = self._chances(self._checked(pairings)) if len(pairings) else np.empty((0, 3))
         forecast = pd.DataFrame(chances, index=pairings.index, columns=CHANCES)
         return forecast.assign(expected_score=chances[:, 0] + chances[:, 1] / 2)
 
     def score(self, games: pd.DataFrame, y: None = None) -> float:
-        """Minus the mean deviance of the forecasts of `games`: higher is better."""
+        """Minus the mean deviance of the forecasts of some games, so that higher is better.
+
+        Args:
+            games: Finished games. Any that the fit has not seen must come after those it has.
+            y: Not used. scikit-learn passes it.
+        """
         from chessrank.evaluation.metrics import deviances  # which imports this module
 
         games = as_games(games)
@@ -94,7 +121,7 @@ class Model(ABC):
         return -float(deviances(expected, games["score"].to_numpy()).mean())
 
     def ratings_by_number(self) -> pd.DataFrame:
-        """`ratings`, in the order of `pool_.players`."""
+        """The table of `ratings`, in the order of `pool_.players`."""
         pool = self._fitted_pool()
         table = self._ratings().assign(games=pool.total().astype(np.int64)).reset_index(drop=True)
         table.insert(0, "player", pool.players)
@@ -105,20 +132,12 @@ class Model(ABC):
         table = self.ratings_by_number()
         return table.sort_values("rating", ascending=False, kind="stable", ignore_index=True)
 
-    def covariance(self, players: Sequence[str], others: Sequence[str] | None = None) -> Floats:
-        """Covariance of the ratings of `players` (rows) with `others` (columns; default: the same).
-
-        Unless a model knows better, different players' errors are independent.
-        """
-        rows = self._known(players)
-        columns = rows if others is None else self._known(others)
-        variance = self._ratings()["deviation"].to_numpy() ** 2
-        return (rows[:, None] == columns) * variance[rows, None]
-
     @property
     def is_fitted(self) -> bool:
         """Whether `fit` has been called."""
         return "pool_" in vars(self)
+
+    # What a model may override
 
     @property
     def constant(self) -> bool:
@@ -173,6 +192,20 @@ class Model(ABC):
         """How many pairs of games from one opening the deviations allow for."""
         return 0
 
+    def covariance(self, players: Sequence[str], others: Sequence[str] | None = None) -> Floats:
+        """The covariance of some ratings, in points squared.
+
+        Unless a model knows better, different players' errors are independent.
+
+        Args:
+            players: The names for the rows.
+            others: The names for the columns. By default, the same.
+        """
+        rows = self._known(players)
+        columns = rows if others is None else self._known(others)
+        variance = self._ratings()["deviation"].to_numpy() ** 2
+        return (rows[:, None] == columns) * variance[rows, None]
+
     def shared_errors(self) -> Floats | None:
         """Factors of the errors that players share, or `None` if their errors are independent.
 
@@ -209,12 +242,18 @@ class Model(ABC):
         total = pool.total(information, information) + (ELO_PER_LOGIT / UNKNOWN_DEVIATION) ** 2
         return rating, information / total[sides]
 
+    # scikit-learn's protocol
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The settings."""
+        """The settings, by name. scikit-learn passes `deep`, which changes nothing."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def set_params(self, **settings: Any) -> Self:
-        """Change settings. An unknown one is an error."""
+        """Change some settings, and return the model. An unknown setting is an error.
+
+        Args:
+            **settings: New values, by name.
+        """
         for name, value in settings.items():
             if name not in self.get_params():
                 raise unknown_name(f"{type(self).__name__} setting", name, self.get_params())
@@ -227,20 +266,23 @@ class Model(ABC):
         table = InputTags(string=True, categorical=True, allow_nan=True)
         return Tags(estimator_type=None, target_tags=TargetTags(required=False), input_tags=table)
 
+    # For subclasses
+
     def _fitted_pool(self) -> Pool:
+        """`pool_`, or an error that says to call `fit` first."""
         if not self.is_fitted:
             raise ChessrankError(f"This {type(self).__name__} is not fitted: call fit(games).")
         return self.pool_
 
     def _checked(self, pairings: pd.DataFrame) -> pd.DataFrame:
         """Pairings without results. One without a time is played at the time of the last game."""
-        played = self._fitted_pool().column("time", slice(-1, None))
+        last_time = self._fitted_pool().column("time", slice(-1, None))
         pairings = as_games(pairings, results=False)
         if "time" not in pairings or pairings["time"].isna().all():
-            return pairings.assign(time=played.iloc[-1])
-        if is_dated(pairings["time"]) != is_dated(played):
+            return pairings.assign(time=last_time.iloc[0])
+        if is_dated(pairings["time"]) != is_dated(last_time):
             raise InputError("Games and pairings must both have dates, or both period numbers.")
-        return pairings.assign(time=pairings["time"].fillna(played.iloc[-1]))
+        return pairings.assign(time=pairings["time"].fillna(last_time.iloc[0]))
 
     def _codes(self, names: pd.Series | Sequence[str]) -> Ints:
         """Positions in `pool_.players`, with -1 for a player who was never seen."""
@@ -248,24 +290,26 @@ class Model(ABC):
 
     def _newcomer_signs(self, pairings: pd.DataFrame) -> Floats:
         """1 where only White was never seen, -1 where only Black, and otherwise 0."""
-        white, black = (self._codes(pairings[side]) < 0 for side in ("white", "black"))
-        return white.astype(float) - black
+        new_white, new_black = (self._codes(pairings[side]) < 0 for side in SIDES)
+        return new_white.astype(float) - new_black
 
     def _known(self, names: Sequence[str]) -> Ints:
+        """Positions in `pool_.players`. A player who was never seen is an error."""
         codes = self._codes(names)
         if (codes < 0).any():
             raise unknown_name("player", list(names)[codes.argmin()], self.pool_.players)
         return codes
 
-# %% ../../nbs/api/evaluation/model.ipynb #468194eb
-def _other_colour(column: object) -> str:
-    side, bar, fact = str(column).partition("_")
-    return {"white": "black", "black": "white"}.get(side, side) + bar + fact
-
 # %% ../../nbs/api/evaluation/model.ipynb #3834b83c
 @dataclass(eq=False, kw_only=True)
 class ScoreModel(Model):
-    """A model of White's expected score, completed by the shared draw curve."""
+    """A model of White's expected score, completed by the shared draw curve.
+
+    Attributes:
+        newcomer_offset_: How much stronger than forecast a newcomer is, in log odds.
+        drawishness_: The parameter of the draw curve.
+        deviation_: Each player's approximate deviation, in points.
+    """
 
     @abstractmethod
     def _fit_scores(self, pool: Pool, pairings: pd.DataFrame | None) -> Floats:
@@ -284,28 +328,33 @@ class ScoreModel(Model):
 
     def _fit_newcomers(self, pool: Pool) -> float:
         """The newcomer's offset, in log odds."""
-        sign = debut_signs(pool, pool.months)
-        if not (new := sign != 0).any():
+        signs = debut_signs(pool, pool.months)
+        is_debut = signs != 0
+        if not is_debut.any():
             return 0.0
-        debuts, sign, stranger = pool.games[new], sign[new], f"{pool.players[-1]}?"
-        white, black = (
-            debuts["white"].mask(sign > 0, stranger),
-            debuts["black"].mask(sign < 0, stranger),
+        debuts, signs = pool.games[is_debut], signs[is_debut]
+        unseen_name = f"{pool.players[-1]}?"  # it sorts after every name in the pool
+        disguised = debuts.assign(
+            white=debuts["white"].mask(signs > 0, unseen_name),
+            black=debuts["black"].mask(signs < 0, unseen_name),
         )
-        expected = self._expected_by_colour(debuts.assign(white=white, black=black))
-        return fit_offset(expected, sign, pool.score[new], recency_weight(pool.months)[new])
+        weights = recency_weight(pool.months)[is_debut]
+        return fit_offset(self._expected_by_colour(disguised), signs, pool.score[is_debut], weights)
 
     def _expected_by_colour(self, pairings: pd.DataFrame) -> Floats:
-        expected, unknown = self._expected(pairings), ~colours_known(pairings)
+        """`_expected`, without White's advantage where the colours are unknown."""
+        expected = self._expected(pairings)
+        unknown = ~colours_known(pairings)
         if not unknown.any():
             return expected
-        both = [expected, self._expected(pairings.rename(columns=_other_colour))]
-        one_way, other_way = logit(np.clip(both, 1e-12, 1 - 1e-12))
+        reversed_expected = self._expected(pairings.rename(columns=other_side))
+        one_way, other_way = logit(np.clip([expected, reversed_expected], 1e-12, 1 - 1e-12))
         return np.where(unknown, expit((one_way - other_way) / 2), expected)
 
     def _chances(self, pairings: pd.DataFrame) -> Floats:
-        expected, sign = self._expected_by_colour(pairings), self._newcomer_signs(pairings)
-        return split_score(with_offset(expected, sign, self.newcomer_offset_), self.drawishness_)
+        expected = self._expected_by_colour(pairings)
+        expected = with_offset(expected, self._newcomer_signs(pairings), self.newcomer_offset_)
+        return split_score(expected, self.drawishness_)
 
 # %% ../../nbs/api/evaluation/model.ipynb #d2d4367c
 @dataclass(eq=False, kw_only=True)

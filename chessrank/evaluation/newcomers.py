@@ -15,27 +15,49 @@ from ..runtime.arrays import Floats, Ints
 
 # %% ../../nbs/api/evaluation/newcomers.ipynb #2b7a7d2a
 def with_offset(expected: Floats, sign: Floats, offset: float) -> Floats:
-    """White's expected scores, once each newcomer is `offset` log odds stronger."""
-    shifted, new = np.array(expected), sign != 0
+    """White's expected scores, once the newcomers' offset is allowed for.
+
+    Args:
+        expected: White's expected score in each game.
+        sign: Each game's newcomer sign.
+        offset: How much stronger than forecast a newcomer is, in log odds.
+    """
+    shifted = np.array(expected)
+    new = sign != 0
     shifted[new] = expit(logit(shifted[new]) + offset * sign[new])
     return shifted
 
 
-def debut_signs(pool: Pool, clock: Ints) -> Floats:
-    """Each game's newcomer sign, where a player is new at their first tick of `clock`."""
-    debut = np.full(len(pool.players), clock.max())
+def debut_signs(pool: Pool, period: Ints) -> Floats:
+    """Each game's newcomer sign, where a player is new throughout their first period.
+
+    Args:
+        pool: The games.
+        period: Each game's period, such as its month or its step.
+    """
+    debut = np.full(len(pool.players), period.max())
     for side in (pool.white, pool.black):
-        np.minimum.at(debut, side, clock)
-    return (debut[pool.white] == clock).astype(float) - (debut[pool.black] == clock)
+        np.minimum.at(debut, side, period)
+    return (debut[pool.white] == period).astype(float) - (debut[pool.black] == period)
 
 # %% ../../nbs/api/evaluation/newcomers.ipynb #d0d200d8
 def fit_offset(expected: Floats, sign: Floats, score: Floats, weight: Floats | float = 1) -> float:
-    """How much stronger than forecast the newcomers were, in log odds."""
+    """How much stronger than forecast the newcomers were, in log odds.
+
+    Args:
+        expected: White's expected score in each game, without the offset.
+        sign: Each game's newcomer sign.
+        score: White's actual score.
+        weight: How much each game counts.
+    """
     new = sign != 0
-    lead, pull = logit(expected[new]), (weight * sign)[new]
-    sign, score, reach = sign[new], score[new], 1 + abs(pull).sum()
+    log_odds = logit(expected[new])
+    signed_weight = (weight * sign)[new]
+    sign, score = sign[new], score[new]
 
     def gradient(offset: float) -> float:
-        return pull @ (expit(lead + offset * sign) - score) + offset
+        """The derivative of minus the log posterior."""
+        return signed_weight @ (expit(log_odds + offset * sign) - score) + offset
 
-    return scipy.optimize.brentq(gradient, -reach, reach)
+    bound = 1 + abs(signed_weight).sum()  # beyond it, the prior's term outweighs all the games
+    return scipy.optimize.brentq(gradient, -bound, bound)
