@@ -99,8 +99,8 @@ def test_a_saved_run_reads_back_as_it_was(tmp_path):
 
 def test_a_fit_is_reused_until_its_games_settings_or_code_change(tmp_path, monkeypatch):
     package = tmp_path / "chessrank"
-    for path in fingerprint.PACKAGE.rglob("*.py"):
-        copy = package / path.relative_to(fingerprint.PACKAGE)
+    for path in code_hash.PACKAGE.rglob("*.py"):
+        copy = package / path.relative_to(code_hash.PACKAGE)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(path.read_bytes())
     monkeypatch.setattr(code_hash, "PACKAGE", package)

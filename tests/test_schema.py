@@ -127,7 +127,7 @@ def test_packing_loses_nothing_and_leaves_no_plain_text(table):
 
 
 def test_a_saved_fit_keeps_every_column(table, tmp_path):
-    chessrank.fit(table, model="constant", save=tmp_path / "fit")
+    chessrank.fit(table, save=tmp_path / "fit")
     kept = chessrank.load_fit(tmp_path / "fit").pool_.as_given().drop(columns="source_file")
     pd.testing.assert_frame_equal(kept, load_games(table).drop(columns="source_file"))
 
