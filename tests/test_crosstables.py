@@ -280,6 +280,7 @@ def test_a_page_of_all_rounds(read, event):
     assert not reading.notes
 
 
+@pytest.mark.parametrize("event", [0], indirect=True)
 def test_a_folder_with_a_page_for_each_round(tmp_path, event):
     for number in range(1, 6):
         rows = [HEADER, *(board(*game[1:]) for game in event if game[0] == number)]

@@ -3,6 +3,7 @@
 import re
 import shlex
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -10,8 +11,10 @@ import chessrank
 from chessrank.data.fields.parsing import parse
 from chessrank.data.loading import read_games
 from chessrank.data.pairings import load_pairings
-from chessrank.data.tables.roles import ROLES
+from chessrank.data.tables.roles import GAME_ROLES, ROLES, role_of
 from chessrank.data.tables.rows import frame_sheet
+from chessrank.data.values.records import Sheet, Trait, encode
+from chessrank.data.values.results import Outcome
 from chessrank.runtime.errors import InputError
 
 
@@ -551,3 +554,34 @@ def test_names_alone_show_games_that_are_not_to_be_overwritten(read, tmp_path, t
     assert told(read(text, columns=suggested(refusal.value))) == games
     with pytest.raises(InputError, match="holds games"):
         chessrank.rate("demo:50", model="constant", out=tmp_path / "club.csv")
+
+
+def test_no_heading_is_claimed_by_two_roles():
+    for role in GAME_ROLES:
+        assert {role_of(heading) for heading in role.headings.split()} <= {role.name}
+
+
+@pytest.mark.parametrize(
+    "text, columns",
+    [
+        ("White,Black,Result,White title,Black title / Ann,Bo,1-0,GM,FM", ()),
+        ("Player,Opponent,Colour,Result,player_title,opponent_title / Bo,Ann,black,0,FM,GM", ()),
+        ("Winner,Loser,Result,Winner title,Loser title / Bo,Ann,,FM,GM", ()),
+        ("White,Black,Result,White title,Black title / Bo,Ann,0-1,FM,GM", "white=2,black=1"),
+    ],
+)
+def test_a_title_stays_with_its_player(read, text, columns):
+    games = read(text, columns=columns).games
+    seated = games[["white", "white_title", "black", "black_title"]]
+    assert seated.values.tolist() == [["Ann", "GM", "Bo", "FM"]]
+
+
+@pytest.mark.parametrize("format", ["pgn", "a new one"])
+def test_a_sheets_traits_decide_how_it_is_read_and_not_its_format(format):
+    def outcome(traits):
+        columns = {"white": encode(["Ann"]), "black": encode(["Bo"]), "result": encode(["Bo won"])}
+        sheet = Sheet("games", format, columns, np.array([1]), traits=traits)
+        return parse(sheet).numbers["outcome"][0]
+
+    assert outcome(Trait.TYPED_BY_HAND) == Outcome.BLACK_WINS
+    assert outcome(Trait.CONTROLS_IN_SECONDS) == Outcome.UNFINISHED

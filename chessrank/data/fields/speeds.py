@@ -184,7 +184,7 @@ def speeds_by_event(speed: Speeds, event: Column, time: Floats) -> Speeds:
         return speed
     event_has = np.zeros((2, len(event.values)), bool)  # games with a speed, and games without
     event_has[unknown.view(np.int8), event.codes] = True
-    rows = event.spread(event_has.all(axis=0)) & event.matches(".")
+    rows = event.spread(event_has[0] & event_has[1]) & event.matches(".")
     if not rows.any():
         return speed
 
