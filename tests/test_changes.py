@@ -12,8 +12,8 @@ from chessrank import InputError, changes, rate
 from chessrank.cli import main
 from chessrank.data.simulation.clubs import simulate_club
 from chessrank.events.changes import refits
+from chessrank.reporting.lists.options import ListOptions
 from chessrank.reporting.lists.past_lists import past_lists
-from chessrank.reporting.lists.rating_list import ListOptions
 
 NIGHT, EVE = "2025-01-14", "2025-01-13"  # the last of twenty
 QUICK = {"model": "elo", "settings": {"k": 20, "white_advantage": 0, "newcomer_offset": 0}}

@@ -13,8 +13,9 @@ from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.model import Constant
 from chessrank.models.registry import make_model
 from chessrank.reporting.lists import scale
+from chessrank.reporting.lists.options import ListOptions
 from chessrank.reporting.lists.ranks import rank_table
-from chessrank.reporting.lists.rating_list import ListOptions, rating_list
+from chessrank.reporting.lists.rating_list import rating_list
 from chessrank.runtime.errors import InputError
 
 

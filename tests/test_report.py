@@ -10,13 +10,12 @@ from chessrank.data.simulation.clubs import simulate_club
 from chessrank.data.simulation.world import simulate
 from chessrank.reporting.lists.past_lists import past_lists
 from chessrank.reporting.lists.rating_list import rating_list
-from chessrank.reporting.site import chances as report_chances
-from chessrank.reporting.site import contents as report_contents
-from chessrank.reporting.site import write as report_site
+from chessrank.reporting.site import chances, write
+from chessrank.reporting.site.contents import report_contents
 from chessrank.reporting.site.leagues import find_leagues
 
 
-def contents(folder):
+def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
@@ -27,20 +26,20 @@ def small_report(folder, weeks):
 
 def test_a_new_report_replaces_only_the_old_one(tmp_path):
     small_report(tmp_path, weeks=4)
-    first = contents(tmp_path)
+    first = files_in(tmp_path)
     mine = [tmp_path / "notes.txt", tmp_path / "chessrank-data" / "0123456789ab-players.js"]
     for path in mine:
         path.write_text("mine")
     small_report(tmp_path, weeks=3)
     assert all(path.read_text() == "mine" for path in mine)
-    assert len(contents(tmp_path)) == len(first) + 2 and not set(first) <= set(contents(tmp_path))
+    assert len(files_in(tmp_path)) == len(first) + 2 and not set(first) <= set(files_in(tmp_path))
 
 
 def test_somebody_elses_front_page_is_refused(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     with pytest.raises(chessrank.InputError, match="not written by chessrank"):
         chessrank.report("demo:200", out=tmp_path)
-    assert contents(tmp_path) == {tmp_path / "index.html": b"mine"}
+    assert files_in(tmp_path) == {tmp_path / "index.html": b"mine"}
 
 
 def test_an_interrupted_report_leaves_the_old_one_whole(tmp_path, monkeypatch):
@@ -48,11 +47,29 @@ def test_an_interrupted_report_leaves_the_old_one_whole(tmp_path, monkeypatch):
         raise KeyboardInterrupt
 
     small_report(tmp_path, weeks=4)
-    before = contents(tmp_path)
-    monkeypatch.setattr(report_site, "_asset", interrupt)
+    before = files_in(tmp_path)
+    monkeypatch.setattr(write, "_asset", interrupt)
     with pytest.raises(KeyboardInterrupt):
         small_report(tmp_path, weeks=3)
-    assert before.items() <= contents(tmp_path).items()
+    assert before.items() <= files_in(tmp_path).items()
+
+
+def test_only_whoever_has_a_command_line_gets_advice(tmp_path):
+    """Two speeds, two groups, and a name that merely looks like advice."""
+    club = pd.DataFrame({"white": ["Ann", "Bo", "Cy; --x"], "black": ["Bo", "Cy; --x", "Ann"]})
+    club = club.assign(time=1, score=[1, 0.5, 0], speed=["blitz", "blitz", "rapid"])
+    visitors = club.head(1).assign(white="Di", black="Ed")
+    model = chessrank.make_model("elo").fit(pd.concat([club, visitors]))
+    notes = chessrank.rate(model).attrs["notes"]
+    assert {type(note) for note in notes} == {str}
+    assert "This model rates all speeds as one; --speed picks one kind." in notes
+    assert any(note.endswith("another. group_rank orders each on its own.") for note in notes)
+
+    chessrank.report(model, out=tmp_path, anchors={"Cy; --x": 1500})
+    (front,) = (path.read_text() for path in tmp_path.rglob("*-list.js"))
+    assert "This model rates all speeds as one." in front
+    assert "--speed" not in front and "group_rank" not in front
+    assert "anchored with Cy; --x at 1500, and" in front
 
 
 def drawn_from_a_hat(rng, members, nights, prefix="", turnover=0, games_a_match=1):
@@ -88,24 +105,24 @@ def test_sections_are_found_and_not_cut_up(sizes):
 
 def test_a_large_pools_chances_are_within_a_point_of_predict(monkeypatch):
     """The sample and the panel are those of a pool too large for more."""
-    monkeypatch.setattr(report_chances, "PANEL_FORECASTS", 0)
-    monkeypatch.setattr(report_chances, "SAMPLED_PLAYERS", 100)
+    monkeypatch.setattr(chances, "PANEL_FORECASTS", 0)
+    monkeypatch.setattr(chances, "SAMPLED_PLAYERS", 100)
     model = chessrank.make_model().fit(simulate(6000).games)
     players = pd.Index(model.ratings()["player"])
     assert len(players) > 200
-    factors = report_chances.pair_factors(model, players)
+    factors = chances.pair_factors(model, players)
     white, black = np.nonzero(~np.eye(len(players), dtype=bool))
     exact = model.predict(pd.DataFrame({"white": players[white], "black": players[black]}))
-    gaps = abs(factors.chances(white, black) - exact.to_numpy()[:, :3]).max(axis=1)
-    stated = report_chances.factor_error(factors, model, players)
-    assert gaps.mean() < 0.002 and stated < 0.01 and np.mean(gaps <= stated) > 0.975
+    errors = abs(factors.chances(white, black) - exact.to_numpy()[:, :3]).max(axis=1)
+    stated = chances.factor_error(factors, model, players)
+    assert errors.mean() < 0.002 and stated < 0.01 and np.mean(errors <= stated) > 0.975
 
 
 def test_past_the_limit_only_the_busiest_players_get_chances(monkeypatch):
-    monkeypatch.setattr(report_contents, "MOST_FACTOR_ROWS", 10)
+    monkeypatch.setattr(chances, "MOST_FACTOR_ROWS", 10)
     model = chessrank.make_model("elo").fit(simulate(300).games)
     table = rating_list(model)
-    ids = report_contents.report_contents(model, table).shelves["players"]["factors"]["id"]
+    ids = report_contents(model, table).shelves["players"]["factors"]["id"]
     assert len(ids) == 10 < len(table)
     assert table["games"][ids].min() >= table["games"].drop(ids).max()
 

@@ -9,11 +9,14 @@ import pytest
 from playwright.sync_api import expect
 
 import chessrank
+from chessrank.cli import main
 from chessrank.commands.event import event
 from chessrank.data.simulation.clubs import simulate_club
+from chessrank.reporting.lists import columns
 from chessrank.reporting.lists.rating_list import rating_list
-from chessrank.reporting.site import write as report_site
-from chessrank.reporting.terminal import text_list
+from chessrank.reporting.lists.records import player_records
+from chessrank.reporting.lists.text import text_list
+from chessrank.reporting.site.write import write_report
 
 MARKUP = ["<b>x</b>", '</script><img src=x onerror="window.run=1">', "__proto__", "a" * 200]
 NAMES = [*MARKUP, "Żółć, 100%/#?", "Søren Møller", "Łukasz Doğan", "O’Brien, Niamh", "Ann", "Bo"]
@@ -121,6 +124,58 @@ def test_the_list_is_that_of_rate_to_the_point(page, site, table):
         text_list(table).splitlines()[2:], rows.Rating, rows["±"], strict=True
     ):
         assert re.search(rf" {rating} +{margin} ", line)
+
+
+@pytest.fixture
+def new_columns(monkeypatch):
+    """The two edits that add a column: its entry, and its values. A formula needs only an entry."""
+
+    def with_new_values(pool, rating, speed):
+        records = player_records(pool, rating, speed)
+        records["white_share"] = np.bincount(pool.white, minlength=len(records)) / records["games"]
+        records["last_win"] = records["last_played"].where(records["wins"] > 0)
+        return records
+
+    entries = [
+        columns.Column("white_share", columns.FRACTION, "Games with White.", digits=3),
+        columns.Column("last_win", columns.TIME, "When they last won.", title="Won", heading="won"),
+        columns.Column(
+            "surplus",
+            columns.RATING_DIFFERENCE,
+            "The rating less the opponents'.",
+            digits=1,
+            formula=lambda table: table["rating"] - table["opponents"],
+        ),
+    ]
+    monkeypatch.setattr(columns, "COLUMNS", [*columns.COLUMNS, *entries])
+    monkeypatch.setattr("chessrank.reporting.lists.rating_list.player_records", with_new_values)
+
+
+def test_a_new_column_shows_everywhere(page, new_columns, tmp_path, capsys):
+    sheet, csv = str(tmp_path / "games.csv"), str(tmp_path / "list.csv")
+    games = pd.DataFrame({"white": ["Ann", "Ann", "Bo"], "black": ["Bo", "Bo", "Ann"]})
+    games.assign(date="2025-01-07", result=["1-0", "1/2-1/2", "0-1"]).to_csv(sheet, index=False)
+    options = ["--model", "elo", "--anchor", "Ann=1600", "--anchor", "Bo=1500"]
+
+    assert main(["rate", sheet, *options, "--out", csv]) == 0
+    header, _, ann, bo = capsys.readouterr().out.splitlines()[:4]
+    assert header.split()[-3:] == ["white_share", "won", "surplus"]
+    assert ann.split()[-3:] == ["67%", "2025-01-07", "+100"] and bo.split()[-2:] == ["33%", "-100"]
+    written = pd.read_csv(csv)
+    assert list(written.white_share) == [0.667, 0.333] and list(written.surplus) == [100, -100]
+    assert "| `white_share` | 0 to 1 | Games with White. |" in columns.reference_table()
+
+    assert main(["report", sheet, *options, "--out", str(tmp_path / "site")]) == 0
+    site = tmp_path / "site" / "index.html"
+    visit(page, site, "list")
+    expect(page.get_by_role("cell", name="67%")).to_be_visible()
+    page.get_by_role("button", name="Won").click()
+    assert shown(page)[["White share", "Won", "Surplus"]].to_numpy().tolist() == [
+        ["67%", "2025-01-07", "+100"],
+        ["33%", "", "−100"],
+    ]
+    visit(page, site, "about")
+    expect(page.locator("dt:text-is('White share') + dd")).to_have_text("Games with White.")
 
 
 def test_changes_and_arrows_are_those_of_the_changes_command(page, site, model):
@@ -232,10 +287,10 @@ def test_accuracy_and_about_speak_to_a_member(page, site):
     assert re.match(r"Favourites were forecast to score \d+%, and scored", page.inner_text(".lead"))
     assert "eviance" not in page.inner_text("main")
     visit(page, site, "list")
-    columns = set(shown(page).columns)
+    titles = shown(page).columns
     visit(page, site, "about")
     terms = " ".join(page.locator("dt").all_text_contents()).lower()
-    assert all(column.lower() in terms for column in columns - {"Player", "Last game"})
+    assert all(title.lower() in terms for title in titles)
     assert not re.search(r"--\w|chessrank check", page.inner_text("main"))
 
 
@@ -343,7 +398,7 @@ def crowd(tmp_path_factory):
     rivals = (players + rng.integers(1, len(players), len(players))) % len(players)
     games = pd.DataFrame({"time": 1, "white": players, "black": rivals, "score": players % 3 / 2})
     model, folder = chessrank.make_model("constant").fit(games), tmp_path_factory.mktemp("crowd")
-    return report_site.write_report(model, rating_list(model), {"verdict": ""}, "Big", folder)
+    return write_report(model, rating_list(model), {"verdict": ""}, "Big", folder)
 
 
 def test_a_large_pool_loads_one_page_and_one_small_shard_at_a_time(page, crowd):

@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from .fitting import engine_families, model_name
-from .inputs import Inputs, open_inputs, saved_path, typed_names
+from .inputs import Inputs, is_fit, open_inputs, typed_names
 from ..data.sources import Source
 from ..evaluation.model import Model
 from ..reporting.lists.columns import round_for_files
@@ -27,7 +27,7 @@ def _check_as_of(games: Source | Model, options: Mapping[str, Any]) -> None:
     """Refuse an `as_of` that cannot take effect."""
     if options.get("until") is not None:
         raise InputError("Give as-of or until, not both: they mean the same.")
-    if isinstance(games, Model) or saved_path(games):
+    if is_fit(games):
         raise InputError("This fit has seen later games. As-of needs the games themselves.")
 
 

@@ -7,7 +7,6 @@ __all__ = ['XLSX_ROWS', 'WRITERS', 'write_csv', 'check_table_target', 'write_tab
 
 # %% ../../nbs/api/reporting/output.ipynb #78516d76
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -22,69 +21,87 @@ from ..runtime.errors import InputError
 from ..runtime.parallel import parallel_map
 
 # %% ../../nbs/api/reporting/output.ipynb #3d5f8e56
-_FORMULA, _PLAIN = r"^([\s\pZ\x0b\x1c-\x1f\x85]*[=+\-@＝＋－＠]|[\t\r])", r"^(-|[+-][\d.]+)$"
+_STARTS_A_FORMULA = r"^([\s\pZ\x0b\x1c-\x1f\x85]*[=+\-@＝＋－＠]|[\t\r])"
+_HARMLESS = r"^(-|[+-][\d.]+)$"
 
 
-def _defused(text: pa.Array) -> pa.Array:
-    risky = pc.and_not(*(pc.match_substring_regex(text, kind) for kind in (_FORMULA, _PLAIN)))
+def _joined(*parts: pa.Array | str, separator: str = "") -> pa.Array:
+    """The parts, joined row by row. A string stands for itself in every row."""
+    return pc.binary_join_element_wise(*parts, separator)
+
+
+def _marked_as_text(text: pa.Array) -> pa.Array:
+    """The cells, with an apostrophe before any that a spreadsheet would run."""
+    starts_a_formula = pc.match_substring_regex(text, _STARTS_A_FORMULA)
+    risky = pc.and_not(starts_a_formula, pc.match_substring_regex(text, _HARMLESS))
     return pc.if_else(risky, _joined("'", text), text)
 
-
-def _joined(*parts: pa.Array | str, by: str = "") -> pa.Array:
-    return pc.binary_join_element_wise(*parts, by)
-
 # %% ../../nbs/api/reporting/output.ipynb #9a66f044
+def _is_numeric(column: pd.Series) -> bool:
+    return column.dtype.kind in "fiu"
+
+
 def _as_text(column: pd.Series) -> pa.Array:
     """A column's cells, unquoted."""
-    if column.dtype.kind not in "fiu":
+    if not _is_numeric(column):
         text = pa.array(column.astype("str"), pa.string()).fill_null("")
-        return _defused(text) if column.dtype.kind == "O" else text
+        return _marked_as_text(text) if column.dtype.kind == "O" else text
     text = pa.array(column, from_pandas=True).cast(pa.string())
-    if column.dtype.kind == "f":
+    if column.dtype.kind == "f":  # Arrow writes 2.0 as "2"
         whole = pc.ascii_is_decimal(pc.ascii_ltrim(text, "-"))
         text = pc.if_else(whole, _joined(text, ".0"), text)
     return text.fill_null("")
 
 
-def _quoted(text: pa.Array, needing: str) -> pa.Array:
-    doubled = _joined('"', pc.replace_substring(text, '"', '""'), '"')
-    return pc.if_else(pc.match_substring_regex(text, needing), doubled, text)
+def _quoted(text: pa.Array, pattern: str) -> pa.Array:
+    """The cells, with quotes around those that match the pattern."""
+    in_quotes = _joined('"', pc.replace_substring(text, '"', '""'), '"')
+    return pc.if_else(pc.match_substring_regex(text, pattern), in_quotes, text)
+
+
+def _quoting_pattern(texts: Iterable[pa.Array], separator: str, columns: int) -> str:
+    """A regular expression for the cells of text that need quotes."""
+    # Where the list separator is a semicolon, a spreadsheet would split a name that is left bare.
+    if any(pc.any(pc.match_substring_regex(text, r"[;\t\r]")).as_py() for text in texts):
+        return ""  # which matches every cell
+    special = f'[{separator}"\r\n]'
+    return f"{special}|^$" if columns == 1 else special  # or an empty cell would be a blank line
 
 # %% ../../nbs/api/reporting/output.ipynb #10f7d20d
 _LINES_AT_ONCE = 8192
 
 
 def write_csv(table: pd.DataFrame, target: Path | TextIO, separator: str = ",") -> None:
-    """Write delimited UTF-8 text to a file or a stream."""
-    columns = [column for _, column in table.items()]
-    texts = {
-        n: _as_text(column) for n, column in enumerate(columns) if column.dtype.kind not in "fiu"
-    }
-    # Where the list separator is a semicolon, a spreadsheet would split a name that is left bare.
-    splits = any(
-        pc.any(pc.match_substring_regex(text, r"[;\t\r]")).as_py() for text in texts.values()
-    )
-    needing = "" if splits else f'[{separator}"\r\n]' + "|^$" * (len(columns) == 1)
+    """Write a table as delimited text.
 
-    def lines(part: slice) -> str:
+    Args:
+        table: The table. Its index is not written.
+        target: A file, which gets UTF-8, or an open stream.
+        separator: What stands between cells.
+    """
+    if isinstance(target, Path):
+        with target.open("w", encoding="utf-8", newline="") as stream:
+            write_csv(table, stream, separator)
+        return
+    columns = dict(enumerate(column for _, column in table.items()))  # names may be repeated
+    texts = {key: _as_text(column) for key, column in columns.items() if not _is_numeric(column)}
+    pattern = _quoting_pattern(texts.values(), separator, len(columns))
+
+    def lines(rows: slice) -> str:
         cells = [
-            _quoted(texts[n][part], needing) if n in texts else _as_text(column.iloc[part])
-            for n, column in enumerate(columns)
+            _quoted(texts[key][rows], pattern) if key in texts else _as_text(column.iloc[rows])
+            for key, column in columns.items()
         ]
-        return "".join(_joined(_joined(*cells, by=separator), "\n").to_pylist())
+        return "".join(_joined(_joined(*cells, separator=separator), "\n").to_pylist())
 
-    header = _quoted(_as_text(table.columns.to_series().astype("str")), needing)
-    file = (
-        target.open("w", encoding="utf-8", newline="")
-        if isinstance(target, Path)
-        else nullcontext(target)
-    )
-    with file as stream:
-        stream.write(separator.join(header.to_pylist()) + "\n")
-        stream.writelines(parallel_map(lines, blocks(len(table), _LINES_AT_ONCE)))
+    header = _quoted(_as_text(table.columns.to_series().astype("str")), pattern)
+    target.write(separator.join(header.to_pylist()) + "\n")
+    target.writelines(parallel_map(lines, blocks(len(table), _LINES_AT_ONCE)))
 
 # %% ../../nbs/api/reporting/output.ipynb #a146a7a4
-XLSX_ROWS = 1_048_575
+XLSX_ROWS = 1_048_575  # what a sheet holds below its header
+_XLSX_WIDTHS = {"O": 28, "M": 19}  # characters, for a column of text and one of dates
+_XLSX_NUMBER_WIDTH = 9  # characters, at least
 
 
 def _write_xlsx(table: pd.DataFrame, path: Path) -> None:
@@ -107,7 +124,7 @@ def _write_xlsx(table: pd.DataFrame, path: Path) -> None:
 
     sheet.freeze_panes = "A2"
     for number, (name, column) in enumerate(table.items(), 1):
-        width = {"O": 28, "M": 19}.get(column.dtype.kind, max(len(str(name)) + 2, 9))
+        width = _XLSX_WIDTHS.get(column.dtype.kind, max(len(str(name)) + 2, _XLSX_NUMBER_WIDTH))
         sheet.column_dimensions[get_column_letter(number)].width = width
     sheet.append([cell(name) for name in table.columns])
     for row in table.astype(object).itertuples(index=False):
@@ -124,7 +141,7 @@ def _write_json(table: pd.DataFrame, path: Path) -> None:
 
 
 def _write_parquet(table: pd.DataFrame, path: Path) -> None:
-    mixed = table.columns[table.dtypes == "object"]
+    mixed = table.columns[table.dtypes == "object"]  # Parquet needs one type a column
     table.astype(dict.fromkeys(mixed, "str")).to_parquet(path, index=False)
 
 
@@ -138,7 +155,12 @@ WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
 
 # %% ../../nbs/api/reporting/output.ipynb #9778bd9c
 def check_table_target(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
-    """Refuse a file name that is an input, or that has no known format."""
+    """Refuse to write a table to a file that is an input, or whose name has no known format.
+
+    Args:
+        path: The file to be written.
+        inputs: Files that must not be replaced.
+    """
     check_target(path, inputs)
     if Path(path).suffix.lower() not in WRITERS:
         raise InputError(f"{path}: end the file's name with one of {', '.join(WRITERS)}.")

@@ -18,32 +18,49 @@ from IPython.display import Markdown, display
 from ..data.provenance import provenance_of
 
 # %% ../../nbs/api/reporting/prose.ipynb #70aa1ae4
+_MARKUP = re.compile(
+    r"""
+    [^\w ,.%-] | _        # punctuation, but for a few harmless marks
+    | (?<!\d)\. | \.(?!\d)  # a full stop that is not a decimal point
+    | -(?![^\W_])         # a hyphen that no letter or digit follows
+    """,
+    re.VERBOSE,
+)
+
+
 def say(markdown: str) -> None:
-    """Show computed Markdown as part of a notebook's text. Common indentation is removed."""
+    """Show computed `markdown` as part of a notebook's text. Common indentation is removed."""
     display(Markdown(cleandoc(markdown) + "\n"))
 
 
 def escape(text: object) -> str:
     """`text` on one line, safe to put in Markdown or HTML."""
     line = "".join(char if char.isprintable() else " " for char in str(text)).strip()
-    markup = r"[^\w ,.%-]|_|(?<!\d)\.|\.(?!\d)|-(?![^\W_])"
-    return re.sub(markup, lambda found: f"&#{ord(found[0])};", line)
+    return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", line)
 
 # %% ../../nbs/api/reporting/prose.ipynb #679ae8bb
 def listing(items: Iterable[str], last: str = "and") -> str:
-    """Items joined as in a sentence. No items give "none"."""
+    """Some items, joined as in a sentence: "a, b and c".
+
+    Args:
+        items: The items. If there are none, the result is "none".
+        last: The word before the last of them.
+    """
     *others, final = list(items) or ["none"]
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def games_label(games: pd.DataFrame) -> str:
-    """What to call these games in Markdown. Simulated games are always called so."""
-    record = provenance_of(games)
-    unmarked = record.simulated and "simulated" not in record.label.lower()
-    return escape(record.label or "these games") + (" (simulated)" if unmarked else "")
+    """What to call some `games` in Markdown. Simulated games are always called so."""
+    provenance = provenance_of(games)
+    label = escape(provenance.label or "these games")
+    if provenance.simulated and "simulated" not in provenance.label.lower():
+        return f"{label} (simulated)"
+    return label
 
 # %% ../../nbs/api/reporting/prose.ipynb #93c4dea4
 def _cell(value: Any, spec: str | None, digits: int) -> str:
+    """One value as escaped text. A number takes the format `spec`, or else a usual one."""
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return "–"
     if pd.api.types.is_bool(value):
@@ -53,6 +70,17 @@ def _cell(value: Any, spec: str | None, digits: int) -> str:
         value = format(value, default if spec is None else spec)
     return escape(value)
 
+
+_LONGEST_RULE = 40  # dashes
+
+
+def _rule(title: str, cells: list[str], numeric: bool) -> str:
+    """The line under a column's title. Pandoc shares out a wide table by the rules' lengths."""
+    as_shown = [re.sub(r"&#\d+;", "x", text) for text in [*cells, *title.split()]]
+    widest = max([3, *map(len, as_shown)])
+    dashes = "-" * min(widest + 2, _LONGEST_RULE)
+    return f"{dashes}:" if numeric else f":{dashes}"
+
 # %% ../../nbs/api/reporting/prose.ipynb #15f9896e
 def markdown_table(
     frame: pd.DataFrame,
@@ -60,20 +88,25 @@ def markdown_table(
     digits: int = 3,
     index: bool | None = None,
 ) -> str:
-    """`frame` as a pipe table. See `table`."""
+    """A frame as a Markdown table, with all its text escaped.
+
+    Args:
+        frame: The table.
+        formats: A format such as ".1%" for any column of numbers, by the column's name.
+        digits: The decimals of the other columns of floats.
+        index: Whether to show the index. By default it is shown, unless it is unnamed row numbers.
+    """
     if index is None:
         index = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
     if index:
-        frame = frame.reset_index(names=[n or "" for n in frame.index.names], allow_duplicates=True)
+        index_titles = [name or "" for name in frame.index.names]
+        frame = frame.reset_index(names=index_titles, allow_duplicates=True)
     columns = []
     for name, values in frame.items():
         title = " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
         cells = [_cell(value, (formats or {}).get(title), digits) for value in values]
-        # Pandoc shares out the width of a wide table by the length of these rules.
-        shown = [re.sub(r"&#\d+;", "x", text) for text in [*cells, *title.split(), "xxx"]]
-        rule = "-" * min(max(map(len, shown)) + 2, 40)
         numeric = all(isinstance(value, Real) for value in values.dropna())
-        columns.append([escape(title), rule + ":" if numeric else ":" + rule, *cells])
+        columns.append([escape(title), _rule(title, cells, numeric), *cells])
     return "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
 
 
@@ -83,9 +116,12 @@ def table(
     digits: int = 3,
     index: bool | None = None,
 ) -> None:
-    """Show `frame` with all its text escaped.
+    """Show a frame as part of a notebook's text, with all its own text escaped.
 
-    `formats` maps a column to a format such as ".1%"; other floats get `digits` decimals. The index
-    is shown unless it is unnamed row numbers, or `index` says otherwise.
+    Args:
+        frame: The table.
+        formats: A format such as ".1%" for any column of numbers, by the column's name.
+        digits: The decimals of the other columns of floats.
+        index: Whether to show the index. By default it is shown, unless it is unnamed row numbers.
     """
     say(markdown_table(frame, formats, digits, index))

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['text_table', 'text_notes', 'first_rows', 'more_line', 'without_empty_columns', 'text_rows', 'text_backtest',
-           'text_event', 'text_list']
+           'text_event']
 
 # %% ../../nbs/api/reporting/terminal.ipynb #f7d8ad73
 import shutil
@@ -14,7 +14,6 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 from wcwidth import wcswidth
 
-from ..data.options import SPEEDS
 from ..data.values.names import printable
 
 # %% ../../nbs/api/reporting/terminal.ipynb #07335240
@@ -188,50 +187,3 @@ def text_event(table: pd.DataFrame, top: int | None = None) -> str:
     text = text_table(shown.dropna(axis=1, how="all"), _EVENT_FORMATS)
     more = more_line(len(table) - len(shown), "players")
     return f"{printable(table.attrs['title'])}\n\n{text}{more}"
-
-# %% ../../nbs/api/reporting/terminal.ipynb #c72125d2
-_UNRANKED_SHOWN = 5
-
-
-def _margins(shown: pd.DataFrame) -> pd.Series:
-    """Each interval's half-width, or its one end that results support."""
-    margin = (shown["high"] - shown["rating"]).map("{:z.0f}".format)
-    for bound, sign, end in ("lower", ">", "low"), ("upper", "<", "high"):
-        one_sided = (shown["bound"] == bound) & (shown["deviation"] > 0)
-        margin = margin.mask(one_sided, sign + shown[end].map("{:z.0f}".format))
-    return margin
-
-# %% ../../nbs/api/reporting/terminal.ipynb #8b972023
-def text_list(table: pd.DataFrame, top: int | None = None) -> str:
-    """A rating list for reading: its first `top` ranks, or everybody."""
-    shown, ranked = table, table["rank"].notna()
-    if top and len(table) > top:
-        shown = pd.concat([table[ranked].head(top), table[~ranked].head(_UNRANKED_SHOWN)])
-    best, worst = (shown[name].astype("str") for name in ("rank_best", "rank_worst"))
-    columns = {
-        "rank": shown["rank"],
-        "player": shown["player"],
-        "rating": shown["rating"],
-        "+/-": _margins(shown),
-        "ranks": best.where(best == worst, best + "-" + worst),
-        "> next": shown["p_above_next"],
-        "games": shown["games"],
-        "score": shown["score"] / shown["games"],
-        "opp.": shown["opponents"],
-        "perf.": shown["performance"],
-    }
-    speeds = [speed for speed in SPEEDS if speed in shown]
-    others = [speed for speed in speeds if (shown[speed] - shown["rating"]).any()]
-    columns |= {speed: shown[speed] for speed in others}
-    if "official_gap" in shown:
-        columns |= {"official": shown["official"], "gap": shown["official_gap"]}
-    if shown["group"].any():
-        columns["group"] = shown["group"]
-    if not ranked.all():
-        columns["unranked"] = shown["reason"]
-    formats = dict.fromkeys(["rating", "opp.", "perf.", "official", *speeds], "z.0f") | {
-        "gap": "+z.0f"
-    }
-    text = text_table(pd.DataFrame(columns), formats | {"> next": ".0%", "score": ".0%"})
-    hidden = len(table) - len(shown)
-    return text + (f"\n... and {hidden:,} more players." if hidden else "")

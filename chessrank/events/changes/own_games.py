@@ -16,7 +16,7 @@ import pandas as pd
 from ...data.games import official_ratings
 from ...evaluation.model import Model
 from ...evaluation.protocol import clone
-from .refits import affordable, at_speed_of, ratings_of
+from .refits import affordable_refits, at_speed_of, ratings_of
 from .revaluation import Revaluation, revalue
 from .span import Span
 from ...models.classical.tuned import TunedModel
@@ -24,81 +24,151 @@ from ...runtime.arrays import Mask
 from ...runtime.counts import counted
 
 # %% ../../../nbs/api/events/changes/own_games.ipynb #60ace3da
-def _held(model: Model, games: pd.DataFrame) -> Model:
-    """A fit to other games, with any tuned settings as they are."""
+def _fit_with_settings_of(model: Model, games: pd.DataFrame) -> Model:
+    """A fit to other games, with any tuned settings held at the model's values."""
     tuned = model.settings_ if isinstance(model, TunedModel) else {}
     return at_speed_of(model, clone(model, **tuned).fit(games))
 
 
-def _results_alone(model: Model, span: Span, known: Mask) -> Model:
-    """The fit with nothing new but the span's results, and its newcomers' official ratings."""
-    pool, kept = model.pool_, span.earlier | span.inside
+def _fit_to_new_results(model: Model, span: Span, known: Mask) -> Model:
+    """The fit with nothing new but the span's results, and its newcomers' official ratings.
+
+    `known` says which of the model's players had played before the span.
+    """
+    pool = model.pool_
+    placed = span.earlier | span.inside
     official = official_ratings(pool.games)
-    news = span.inside & known[np.array([pool.white, pool.black])] & ~np.isnan(official)
-    if kept.all() and not news.any():
+    new_official = span.inside & known[np.array([pool.white, pool.black])] & ~np.isnan(official)
+    if placed.all() and not new_official.any():
         return model
-    white, black = np.where(news, np.nan, official)
-    return _held(model, pool.games.assign(white_elo=white, black_elo=black)[kept])
+    white_elo, black_elo = np.where(new_official, np.nan, official)
+    games = pool.games.assign(white_elo=white_elo, black_elo=black_elo)
+    return _fit_with_settings_of(model, games[placed])
 
 # %% ../../../nbs/api/events/changes/own_games.ipynb #47e20542
+@dataclass(frozen=True, eq=False)
+class _OwnParts:
+    """The own parts of the players who were rated before the span."""
+
+    points: pd.Series
+    fits_without: dict[str, Model]  # by player: the refit without their games of the span
+    estimated: int  # how many players had games in the span, but no refit
+
+
+def _anchored(ratings: pd.Series, anchors: Sequence[str]) -> pd.Series:
+    """The ratings as differences from the anchors' mean, if there are anchors."""
+    return ratings - ratings[list(anchors)].mean() if anchors else ratings
+
+
 def _own_parts(
-    base: Model, inside: Mask, revalued: pd.Series, anchors: Sequence[str]
-) -> tuple[pd.Series, dict[str, Model], int]:
-    """The own parts, their refits and how many have none, given the old ratings once `revalued`."""
-    pool, rating = base.pool_, ratings_of(base)[revalued.index]
-    made, missed = inside * pool.score, inside * (1 - pool.score)
-    points = pd.Series(pool.total(made, missed), pool.players)[rating.index]
-    conceded = pd.Series(pool.total(missed, made), pool.players)[rating.index]
-    played = (points + conceded).mask(rating.index.isin(anchors), 0)
+    model: Model, inside: Mask, revalued: pd.Series, anchors: Sequence[str]
+) -> _OwnParts:
+    """The own parts in a fit whose games `inside` the span are all that is new.
 
-    def gaps(ratings: pd.Series) -> pd.Series:
-        return ratings - (ratings[list(anchors)].mean() if anchors else 0)
+    `revalued` is each earlier rating, plus the revaluation of that player's old games.
+    """
+    pool = model.pool_
+    players = revalued.index
+    rating = ratings_of(model)[players]
+    white_points = inside * pool.score
+    black_points = inside * (1 - pool.score)
+    scored = pd.Series(pool.total(white_points, black_points), pool.players)[players]
+    conceded = pd.Series(pool.total(black_points, white_points), pool.players)[players]
+    games = (scored + conceded).mask(players.isin(anchors), 0)
 
-    own, busiest = rating - revalued, played[played > 0].nlargest(affordable(base)).index
+    own = rating - revalued  # the estimate, which a refit replaces
+    played = games[games > 0]
+    busiest = played.nlargest(affordable_refits(model)).index
     if len(busiest):
         logging.getLogger("chessrank").info("Splitting %s", counted(len(busiest), "change"))
-    at_home = {}
+    fits_without = {}
     for name in busiest:
-        theirs = inside & ((pool.games["white"] == name) | (pool.games["black"] == name))
-        at_home[name] = _held(base, pool.games[~theirs])
-        own[name] = gaps(rating)[name] - gaps(ratings_of(at_home[name]))[name]
-    void = (played == 0) | (conceded == 0) & (own < 0) | (points == 0) & (own > 0)
-    return own.mask(void, 0), at_home, int((played > 0).sum()) - len(busiest)
+        their_games = inside & ((pool.games["white"] == name) | (pool.games["black"] == name))
+        fits_without[name] = _fit_with_settings_of(model, pool.games[~their_games])
+        if_absent = _anchored(ratings_of(fits_without[name]), anchors)[name]
+        own[name] = _anchored(rating, anchors)[name] - if_absent
+
+    wrong_sign = ((conceded == 0) & (own < 0)) | ((scored == 0) & (own > 0))
+    own = own.mask((games == 0) | wrong_sign, 0)
+    return _OwnParts(own, fits_without, estimated=len(played) - len(busiest))
+
+# %% ../../../nbs/api/events/changes/own_games.ipynb #f87b19ff
+def _as_if_absent(
+    full: Revaluation, by_results: Revaluation, earlier: Model, fits_without: dict[str, Model]
+) -> tuple[Revaluation, pd.Series]:
+    """The `full` revaluation less what each player's own games did to it, and each one's level.
+
+    `by_results` is the part of `full` that comes from the span's results, and `earlier` is the fit
+    that both are counted from.
+    """
+    level = pd.Series(full.level, earlier.pool_.players)
+    weight = full.weight.copy()
+    revision = full.revision.copy()
+    for name, fit in fits_without.items():
+        old_games = np.arange(len(fit.pool_)) < len(earlier.pool_)
+        if_absent = revalue(earlier, fit, old_games)
+        sides = full.player == full.players.get_loc(name)
+        weight[sides] = if_absent.weight[sides]
+        revision[sides] += (if_absent.revision - by_results.revision)[sides]
+        level[name] += if_absent.level - by_results.level
+    return replace(full, weight=weight, revision=revision), level
 
 # %% ../../../nbs/api/events/changes/own_games.ipynb #901ffe84
 @dataclass(frozen=True, eq=False)
 class ChangeParts:
-    """The parts of the change of each player who was rated before."""
+    """The parts of the change of each player who was rated before.
+
+    Attributes:
+        parts: A row for each player, in points. It has their `own_games`; all that they `moved`;
+            and what came from `opponents`, the `level`, other `news` and `tuning`.
+        revaluation: What lies behind `opponents`, game by game.
+        estimated: How many players' own parts were estimated without a refit.
+    """
 
     parts: pd.DataFrame
     revaluation: Revaluation
-    estimated: int  # the players whose own part had no refit
+    estimated: int
 
 # %% ../../../nbs/api/events/changes/own_games.ipynb #aed0c8ea
+def _revalued_ratings(earlier: Model, revaluation: Revaluation) -> pd.Series:
+    """The earlier ratings, plus the revaluation of each player's old games."""
+    return ratings_of(earlier) + revaluation.level + revaluation.totals()[earlier.pool_.players]
+
+
 def split_change(
     earlier: Model, model: Model, span: Span, anchors: Sequence[str] = ()
 ) -> ChangeParts:
-    """Split the change from `earlier`, the fit of the span's earlier games, to `model`."""
-    names, inside = earlier.pool_.players, span.inside[span.earlier | span.inside]
-    base = _results_alone(model, span, model.pool_.players.isin(names))
-    start = _held(model, earlier.pool_.games) if isinstance(model, TunedModel) else earlier
-    whole = revalue(start, model, span.earlier)
-    by_results = whole if base is model else revalue(start, base, ~inside)
-    revalued, fully = (
-        ratings_of(start) + found.level + found.totals()[names] for found in (by_results, whole)
-    )
-    own, at_home, estimated = _own_parts(base, inside, revalued, anchors)
-    level = pd.Series(whole.level, names)
-    weight, revision = whole.weight.copy(), whole.revision.copy()
-    for name, fit in at_home.items():  # the rest is what would have moved them at home
-        home = revalue(start, fit, np.arange(len(fit.pool_)) < len(start.pool_))
-        seats = whole.player == whole.players.get_loc(name)
-        weight[seats] = home.weight[seats]
-        revision[seats] += (home.revision - by_results.revision)[seats]
-        level[name] += home.level - by_results.level
-    whole = replace(whole, weight=weight, revision=revision)
-    now, then = ratings_of(model)[names], ratings_of(earlier)
-    parts = {"own_games": own, "moved": now - then, "tuning": ratings_of(start) - then}
-    parts |= {"opponents": whole.totals()[names], "level": level}
-    parts["news"] = (now - fully) - (ratings_of(base)[names] - revalued)
-    return ChangeParts(pd.DataFrame(parts), whole, estimated)
+    """Split each player's change in rating into their own part and the other causes.
+
+    Args:
+        earlier: The fit to the games before the span.
+        model: The fit to all the games.
+        span: The division of the model's games.
+        anchors: The players whose ratings fix the list's scale.
+    """
+    players = earlier.pool_.players
+    retuned = earlier
+    if isinstance(model, TunedModel):
+        retuned = _fit_with_settings_of(model, earlier.pool_.games)
+    with_results = _fit_to_new_results(model, span, known=model.pool_.players.isin(players))
+    inside = span.inside[span.earlier | span.inside]  # among the games of `with_results`
+
+    full = revalue(retuned, model, span.earlier)
+    by_results = full if with_results is model else revalue(retuned, with_results, ~inside)
+    revalued_by_results = _revalued_ratings(retuned, by_results)
+    own = _own_parts(with_results, inside, revalued_by_results, anchors)
+    revaluation, level = _as_if_absent(full, by_results, retuned, own.fits_without)
+
+    before = ratings_of(earlier)
+    now = ratings_of(model)[players]
+    beyond_revaluation = now - _revalued_ratings(retuned, full)
+    from_results = ratings_of(with_results)[players] - revalued_by_results
+    parts = {
+        "own_games": own.points,
+        "moved": now - before,
+        "tuning": ratings_of(retuned) - before,
+        "opponents": revaluation.totals()[players],
+        "level": level,
+        "news": beyond_revaluation - from_results,
+    }
+    return ChangeParts(pd.DataFrame(parts), revaluation, own.estimated)

@@ -17,18 +17,27 @@ from .refits import ratings_of
 from ...runtime.arrays import Floats, Ints, Mask
 
 # %% ../../../nbs/api/events/changes/revaluation.ipynb #9e92cd57
-TRIMMED = 0.1  # at each end: a player of one or two games can be revised by hundreds of points
+TRIMMED = 0.1  # the share of the players left out at each end; a round figure
 
 
 @dataclass(frozen=True, eq=False)
 class Revaluation:
-    """How a later fit sees the earlier games. Each array has an entry for each side of a game."""
+    """How a later fit sees the earlier games. Each array has an entry for each side of a game.
+
+    Attributes:
+        players: The names of the later fit's players.
+        player: Whose side it is, as a position in `players`.
+        opponent: Whom they played, likewise.
+        weight: The change in the player's rating for each point of the opponent's revision.
+        revision: The revision of the opponent's rating in that game, less `level`, in points.
+        level: The revision that is common to everybody, in points.
+    """
 
     players: pd.Index
     player: Ints
     opponent: Ints
     weight: Floats
-    revision: Floats  # of the opponent's rating in that game, less `level`
+    revision: Floats
     level: float
 
     def totals(self) -> pd.Series:
@@ -37,19 +46,35 @@ class Revaluation:
         return pd.Series(points, self.players)
 
     def opponents(self, player: str) -> pd.DataFrame:
-        """Each opponent's `games` with a player, mean `revision`, and the resulting `points`."""
-        mine = self.player == self.players.get_loc(player)
-        revision = self.revision[mine]
-        games = pd.DataFrame({"revision": revision, "points": self.weight[mine] * revision})
-        met = games.groupby(self.players[self.opponent[mine]].rename("opponent"))
-        return met.agg({"revision": "mean", "points": "sum"}).assign(games=met.size())
+        """Each opponent's `games` with a `player`, mean `revision`, and the resulting `points`."""
+        sides = self.player == self.players.get_loc(player)
+        revision = self.revision[sides]
+        games = pd.DataFrame({"revision": revision, "points": self.weight[sides] * revision})
+        by_opponent = games.groupby(self.players[self.opponent[sides]].rename("opponent"))
+        table = by_opponent.agg({"revision": "mean", "points": "sum"})
+        return table.assign(games=by_opponent.size())
 
-
+# %% ../../../nbs/api/events/changes/revaluation.ipynb #e5411040
 def revalue(earlier: Model, later: Model, old: Mask) -> Revaluation:
-    """Compare a fit with that of the `old` rows of its games."""
-    pool, (rating, weight) = later.pool_, later.in_games()
-    seats = np.array([pool.white[old], pool.black[old]])
-    revision = rating[:, old] - earlier.in_games()[0]
-    level = float(trim_mean(pd.Series(revision.ravel()).groupby(seats.ravel()).mean(), TRIMMED))
-    player, opponent, theirs = seats.ravel(), seats[::-1].ravel(), revision[::-1].ravel() - level
-    return Revaluation(pool.players, player, opponent, weight[:, old].ravel(), theirs, level)
+    """How a later fit revises the opponents in an earlier fit's games.
+
+    Args:
+        earlier: The fit to the old games alone.
+        later: The fit to those and more.
+        old: Which games of the later fit's pool are the old ones.
+    """
+    pool = later.pool_
+    rating_now, weight = later.in_games()
+    rating_then, _ = earlier.in_games()
+    sides = np.array([pool.white[old], pool.black[old]])
+    revision = rating_now[:, old] - rating_then
+    by_player = pd.Series(revision.ravel()).groupby(sides.ravel()).mean()
+    level = float(trim_mean(by_player, TRIMMED))
+    return Revaluation(
+        players=pool.players,
+        player=sides.ravel(),
+        opponent=sides[::-1].ravel(),
+        weight=weight[:, old].ravel(),
+        revision=revision[::-1].ravel() - level,
+        level=level,
+    )

@@ -25,11 +25,13 @@ from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/reporting/engines/ordo.ipynb #83019efc
 class _Column(NamedTuple):
+    """How Ordo writes one column."""
+
     heading: str
     width: int  # the least, in the text
     digits: int  # in the text
     csv_digits: int
-    missing: str = ""
+    missing: str = ""  # what the text has for a missing value
 
 
 _COLUMNS = {
@@ -52,80 +54,144 @@ USUAL_FIELDS = (0, 1, 2, 3, 4, 5)
 
 
 def ordo_fields(fields: str | Sequence[int]) -> list[int]:
-    """The numbers of the columns after the name, from a list such as "0,1,2,6"."""
+    """The numbers of the columns that follow the name.
+
+    Args:
+        fields: Ordo's `-U`, as text such as "0,1,2,6" or as numbers.
+    """
     items = fields.split(",") if isinstance(fields, str) else [str(field) for field in fields]
-    if not items or not {item.strip() for item in items} <= {"0", *map(str, _COLUMNS)}:
+    allowed = {"0", *map(str, _COLUMNS)}
+    if not items or any(item.strip() not in allowed for item in items):
         raise InputError(f"Ordo's columns are numbers from 0 to 14, such as 0,1,2,6: not {fields}.")
     return [int(item) for item in items if int(item)]
 
 # %% ../../../nbs/api/reporting/engines/ordo.ipynb #83de85f7
-def ordo_table(table: pd.DataFrame, pool: Pool) -> pd.DataFrame:
-    """All of Ordo's columns, from the rating list of a pool."""
-    error = (table["high"] - table["rating"]).set_axis(table["player"])
-    sides = {"player": np.append(pool.white, pool.black), "met": np.append(pool.black, pool.white)}
+def _opposition(pool: Pool, margin: Floats) -> pd.DataFrame:
+    """`OppErr`, `OppN` and `OppDiv` by player, given the margin of each of `pool.players`."""
+    sides = {
+        "player": np.append(pool.white, pool.black),
+        "opponent": np.append(pool.black, pool.white),
+    }
     met = pd.DataFrame(sides).value_counts().rename("games").reset_index()
     share = met["games"] / pool.total()[met["player"]]
-    terms = share * error[pool.players].to_numpy()[met["met"]], None, -xlogy(share, share)
-    shown = table[table["rank"].notna()]
-    rows = pool.players.get_indexer(shown["player"])
-    errors, count, entropy = (np.bincount(met["player"], term)[rows] for term in terms)
-    games, margin = shown["games"], shown["high"] - shown["rating"]
-    values = [
-        *(shown["rating"], margin.where(margin > 0), shown["score"], games),
-        *(100 * shown["score"] / games, 100 * shown["p_above_next"]),
-        *(shown["wins"], shown["draws"], shown["losses"], 100 * shown["draws"] / games),
-        *(shown["opponents"], np.where(errors > 0, errors, np.nan), count, np.exp(entropy)),
-    ]
-    columns = dict(zip((column.heading for column in _COLUMNS.values()), values, strict=True))
-    return pd.DataFrame({"#": shown["rank"], "PLAYER": shown["player"], **columns})
+    mean_margin = np.bincount(met["player"], share * margin[met["opponent"]])
+    entropy = np.bincount(met["player"], -xlogy(share, share))
+    columns = {
+        "OppErr": np.where(mean_margin > 0, mean_margin, np.nan),
+        "OppN": np.bincount(met["player"]),
+        "OppDiv": np.exp(entropy),
+    }
+    return pd.DataFrame(columns, pool.players)
+
+
+def ordo_table(table: pd.DataFrame, pool: Pool) -> pd.DataFrame:
+    """All of Ordo's columns, for the ranked players.
+
+    Args:
+        table: The rating list.
+        pool: Its games.
+    """
+    margin = table["high"] - table["rating"]
+    columns = {
+        "#": table["rank"],
+        "PLAYER": table["player"],
+        "RATING": table["rating"],
+        "ERROR": margin.where(margin > 0),
+        "POINTS": table["score"],
+        "PLAYED": table["games"],
+        "(%)": 100 * table["score"] / table["games"],
+        "CFS(%)": 100 * table["p_above_next"],
+        "W": table["wins"],
+        "D": table["draws"],
+        "L": table["losses"],
+        "D(%)": 100 * table["draws"] / table["games"],
+        "OppAvg": table["opponents"],
+    }
+    opposition = _opposition(pool, margin.set_axis(table["player"])[pool.players].to_numpy())
+    return pd.DataFrame(columns).join(opposition, on="PLAYER")[table["rank"].notna()]
 
 # %% ../../../nbs/api/reporting/engines/ordo.ipynb #44cb9c88
+_LARGEST_ADVANTAGE = 1000  # rating points, for either side
+_LEAST_DRAW_RATE = 1e-6
+
+
 def _draw_chance(expected: Floats, between_equals: float) -> Floats:
-    return split_score(expected, 2 * between_equals / (1 - between_equals))[:, 1]
+    """The chance of a draw at each expected score, given that between equals."""
+    drawishness = 2 * between_equals / (1 - between_equals)
+    return split_score(expected, drawishness)[:, 1]
 
 
-def _match_total(curve: Callable[[float], Floats], seen: Floats, *ends: float) -> Floats:
-    """The argument at which a rising `curve` sums to what was `seen`, and its deviation."""
+def _moment_estimate(
+    curve: Callable[[float], Floats], observed: Floats, lowest: float, highest: float
+) -> tuple[float, float]:
+    """The method of moments: the parameter at which a rising `curve` sums to what was observed.
 
-    def excess(value: float) -> float:
-        return float((curve(value) - seen).sum())
+    Returns:
+        The estimate and its sandwich standard error. At a limit, the error is given as zero.
+    """
 
-    if excess(ends[0]) >= 0 or excess(ends[1]) <= 0:
-        return np.array([ends[excess(ends[0]) < 0], 0])
-    value, step = brentq(excess, *ends), 1e-7 * (ends[1] - ends[0])
-    slope = (excess(value + step) - excess(value)) / step
-    return np.array([value, np.linalg.norm(curve(value) - seen) / slope])
+    def excess(parameter: float) -> float:
+        return float((curve(parameter) - observed).sum())
+
+    if excess(lowest) >= 0:
+        return lowest, 0.0
+    if excess(highest) <= 0:
+        return highest, 0.0
+    estimate = brentq(excess, lowest, highest)
+    step = 1e-7 * (highest - lowest)
+    slope = (excess(estimate + step) - excess(estimate)) / step
+    return estimate, float(np.linalg.norm(curve(estimate) - observed) / slope)
 
 
 def ordo_footer(table: pd.DataFrame, pool: Pool) -> str:
-    """The lines on White's advantage and the draw rate."""
+    """Ordo's two lines on White's advantage and the draw rate.
+
+    Args:
+        table: The rating list.
+        pool: Its games.
+    """
     rating = table.set_index("player")["rating"][pool.players].to_numpy()
-    gap, known = rating[pool.white] - rating[pool.black], pool.colours_known
+    difference = rating[pool.white] - rating[pool.black]
 
     def expected(advantage: float) -> Floats:
-        return expit((gap + advantage * known) / ELO_PER_LOGIT)
+        return expit((difference + advantage * pool.colours_known) / ELO_PER_LOGIT)
 
-    white = _match_total(expected, pool.score, -1000, 1000) if known.any() else np.zeros(2)
-    curve = partial(_draw_chance, expected(white[0]))
-    draws = 100 * _match_total(curve, 1.0 * (pool.score == 0.5), 1e-6, 1 - 1e-6)
+    advantage, advantage_error = 0.0, 0.0
+    if pool.colours_known.any():
+        advantage, advantage_error = _moment_estimate(
+            expected, pool.score, -_LARGEST_ADVANTAGE, _LARGEST_ADVANTAGE
+        )
+    draw_chance = partial(_draw_chance, expected(advantage))
+    drawn = (pool.score == 0.5).astype(float)
+    rate, rate_error = _moment_estimate(draw_chance, drawn, _LEAST_DRAW_RATE, 1 - _LEAST_DRAW_RATE)
     return (
-        f"White advantage = {white[0]:z.2f} +/- {white[1]:.2f}\n"
-        f"Draw rate (equal opponents) = {draws[0]:.2f} % +/- {draws[1]:.2f}\n"
+        f"White advantage = {advantage:z.2f} +/- {advantage_error:.2f}\n"
+        f"Draw rate (equal opponents) = {100 * rate:.2f} % +/- {100 * rate_error:.2f}\n"
     )
 
 # %% ../../../nbs/api/reporting/engines/ordo.ipynb #948ecbee
+_WIDEST_NAME = 50  # characters
+
+
 def _cells(table: pd.DataFrame, heading: str, digits: int, missing: str) -> list[str]:
+    """One column's values as text."""
     return [missing if pd.isna(value) else f"{value:z.{digits}f}" for value in table[heading]]
 
 
 def ordo_text(table: pd.DataFrame, fields: Sequence[int], footer: str) -> str:
-    """What Ordo prints, or writes with `-o`, for an `ordo_table`."""
+    """What Ordo prints, or writes with `-o`.
+
+    Args:
+        table: What `ordo_table` returns.
+        fields: The columns after the name, from `ordo_fields`.
+        footer: The last lines, from `ordo_footer`.
+    """
     names = [printable(name) for name in table["PLAYER"]]
-    width = min(max(map(len, ["PLAYER", *names])), 50)
+    width = min(max(map(len, ["PLAYER", *names])), _WIDEST_NAME)
     marks = table["(%)"].map({0: "<", 100: ">"}).fillna(" ")
-    sides = zip(table["#"], names, marks, strict=True)
+    players = zip(table["#"], names, marks, strict=True)
     lines = [f"{'#':>4} {'PLAYER':<{width}}    :"]
-    lines += [f"{rank:>4} {name:<{width + 1}} {mark} :" for rank, name, mark in sides]
+    lines += [f"{rank:>4} {name:<{width + 1}} {mark} :" for rank, name, mark in players]
     for column in (_COLUMNS[field] for field in fields):
         cells = [column.heading, *_cells(table, column.heading, column.digits, column.missing)]
         size = max(column.width, 1 + max(map(len, cells)))
@@ -134,14 +200,22 @@ def ordo_text(table: pd.DataFrame, fields: Sequence[int], footer: str) -> str:
 
 
 def _quoted(name: str) -> str:
+    """A name as a quoted cell, which a spreadsheet will not take for a formula."""
     text = re.sub(r"^(?=\s*[=+\-@＝＋－＠])", "'", printable(name))
     return '"' + text.replace('"', '""') + '"'
 
 
 def ordo_csv(table: pd.DataFrame, fields: Sequence[int]) -> str:
-    """What Ordo writes with `-c`."""
+    """What Ordo writes with `-c`.
+
+    Args:
+        table: What `ordo_table` returns.
+        fields: The columns after the name, from `ordo_fields`.
+    """
     chosen = [_COLUMNS[field] for field in fields]
-    columns = [map(str, table["#"]), map(_quoted, table["PLAYER"])]
-    cells = [_cells(table, column.heading, column.csv_digits, '"-"') for column in chosen]
+    ranks = map(str, table["#"])
+    names = map(_quoted, table["PLAYER"])
+    figures = [_cells(table, column.heading, column.csv_digits, '"-"') for column in chosen]
     header = map(_quoted, ["#", "PLAYER", *(column.heading for column in chosen)])
-    return "".join(",".join(row) + "\n" for row in [header, *zip(*columns, *cells, strict=True)])
+    rows = [header, *zip(ranks, names, *figures, strict=True)]
+    return "".join(",".join(row) + "\n" for row in rows)

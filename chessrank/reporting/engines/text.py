@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from ...data.values.names import printable
-from ..terminal import text_notes, text_table
+from ..terminal import first_rows, text_notes, text_table
 from ...runtime.counts import counted
 
 # %% ../../../nbs/api/reporting/engines/text.ipynb #461d0d4c
@@ -30,6 +30,7 @@ def _with_margin(value: float | None, margin: float | None) -> str:
 
 
 def _match_lines(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """The label and the text of each line of figures."""
     if result["wins"] is not None:
         yield "Games", "{wins:,} won, {draws:,} drawn, {losses:,} lost".format(**result)
     if result["pairs"]:
@@ -39,46 +40,78 @@ def _match_lines(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield "nElo", _with_margin(result["nelo"], result["nelo_margin"])
     yield "LOS", "unknown" if result["los"] is None else f"{result['los']:.2%}"
     if result["sprt"]:
-        test = "({:.2f}, {:.2f}) for nElo [{:g}, {:g}]".format(*result["bounds"], *result["sprt"])
+        lower, upper = result["bounds"]
+        elo0, elo1 = result["sprt"]
+        test = f"({lower:.2f}, {upper:.2f}) for nElo [{elo0:g}, {elo1:g}]"
         yield "LLR", f"{result['llr']:z.3f} {test}"
         yield "Verdict", _VERDICTS[result["verdict"]]
 
 
 def text_match(result: Mapping[str, Any]) -> str:
-    """What `match` returns, for reading."""
+    """The `result` of the command `match`, as text."""
     sides = " against ".join(filter(None, [result["player"], result["opponent"]])) or "The match"
-    pairs = f", {counted(result['pairs'], 'pair')}" * bool(result["pairs"])
+    pairs = f", {counted(result['pairs'], 'pair')}" if result["pairs"] else ""
     lines = [printable(f"{sides}: {counted(result['games'], 'game')}{pairs}")]
     lines += [f"  {label:<9}{text}" for label, text in _match_lines(result)]
     return "\n".join([*lines, "", text_notes(["Margins are 95%.", *result["notes"]])])
 
 # %% ../../../nbs/api/reporting/engines/text.ipynb #4dd0530d
+_HEAD_TO_HEAD_FORMATS = {
+    "score": ".1%",
+    "Elo": "+z.0f",
+    "+/-": ".0f",
+    "LOS": ".1%",
+    "list gap": "+z.0f",
+}
+
+
 def text_head_to_head(table: pd.DataFrame, top: int | None = None) -> str:
-    """The head-to-head results of the first `top` players, or of all."""
+    """Head-to-head results as text.
+
+    Args:
+        table: What `head_to_head` returns.
+        top: How many players' results to show. By default, everybody's.
+    """
     players = table["player"].unique()
     shown = table[table["player"].isin(players[: top or None])]
     columns = {
         "player": shown["player"].mask(shown["player"].duplicated()),
-        **{"versus": shown["other"], "games": shown["games"]},
-        **{"+": shown["wins"], "=": shown["draws"], "-": shown["losses"]},
+        "versus": shown["other"],
+        "games": shown["games"],
+        "+": shown["wins"],
+        "=": shown["draws"],
+        "-": shown["losses"],
         "score": shown["points"] / shown["games"],
-        **{"Elo": shown["elo"], "+/-": shown["margin"], "LOS": shown["los"]},
+        "Elo": shown["elo"],
+        "+/-": shown["margin"],
+        "LOS": shown["los"],
         "list gap": shown["list_gap"],
     }
-    formats = {"score": ".1%", "Elo": "+z.0f", "+/-": ".0f", "LOS": ".1%", "list gap": "+z.0f"}
+    text = text_table(pd.DataFrame(columns), _HEAD_TO_HEAD_FORMATS)
     hidden = len(players) - shown["player"].nunique()
-    more = f"\n... and {counted(hidden, 'more player')}." * (hidden > 0)
-    return text_table(pd.DataFrame(columns), formats) + more
+    return f"{text}\n... and {counted(hidden, 'more player')}." if hidden else text
 
 
 def text_superiority(table: pd.DataFrame, top: int | None = None) -> str:
-    """The matrix of the first `top` players in percent, with a column for each rank."""
-    shown = table.head(top or len(table))
+    """The superiority matrix as text, in percent, with its columns headed by rank.
+
+    Args:
+        table: What `superiority` returns.
+        top: How many players to show. By default, all.
+    """
+    shown = first_rows(table, top)
+    players = shown[["rank", "player", "rating"]]
+    chances = shown.drop(columns=players.columns).iloc[:, : len(shown)]
     ranks = list(shown["rank"].astype("str"))
-    percent = (100 * shown.iloc[:, 3 : 3 + len(shown)]).set_axis(ranks, axis=1)
-    return text_table(shown.iloc[:, :3].join(percent), dict.fromkeys(["rating", *ranks], "z.0f"))
+    percent = (100 * chances).set_axis(ranks, axis=1)
+    return text_table(players.join(percent), dict.fromkeys(["rating", *ranks], "z.0f"))
 
 
 def text_suggest(table: pd.DataFrame, top: int | None = None) -> str:
-    """The pairings to play next."""
-    return text_table(table.head(top or len(table)), {"gap": "z.0f", "doubt_removed": ".2f"})
+    """The pairings to play next, as text.
+
+    Args:
+        table: What `suggest` returns.
+        top: How many pairings to show. By default, all.
+    """
+    return text_table(first_rows(table, top), {"gap": "z.0f", "doubt_removed": ".2f"})

@@ -13,69 +13,89 @@ import pandas as pd
 
 from ...data.games import months, official_ratings
 from ...evaluation.model import Model
-from .past_lists import past_lists
-from .rating_list import ListOptions
+from .options import ListOptions
+from .past_lists import MOST_LISTS, past_lists
 from .scale import set_scale
 
 # %% ../../../nbs/api/reporting/lists/careers.ipynb #81bb7289
 def _appearances(model: Model, players: Sequence[str]) -> pd.DataFrame:
-    """The `time` of each of these players' games, with their official `rating` in it."""
+    """The `player` and `time` of each of these players' games, and their official `rating`."""
     pool = model.pool_
-    seats = np.column_stack([pool.white, pool.black])
-    game, side = np.nonzero(pool.players.isin(players)[seats])
-    table = {"player": pool.players[seats[game, side]], "time": pool.games["time"].array[game]}
-    return pd.DataFrame(table | {"rating": official_ratings(pool.games)[side, game]})
+    sides = np.column_stack([pool.white, pool.black])
+    game, side = np.nonzero(pool.players.isin(players)[sides])
+    return pd.DataFrame(
+        {
+            "player": pool.players[sides[game, side]],
+            "time": pool.games["time"].array[game],
+            "rating": official_ratings(pool.games)[side, game],
+        }
+    )
 
 
-def _official(played: pd.DataFrame) -> pd.DataFrame:
-    known = played.dropna()
-    monthly = known.groupby([known["player"], months(known["time"])])
-    known = monthly.first().assign(rating=monthly["rating"].quantile(0.5, interpolation="lower"))
-    known = known.reset_index("player").reset_index(drop=True)
-    return known[known.groupby("player")["rating"].diff() != 0]
+def _official(appearances: pd.DataFrame) -> pd.DataFrame:
+    """Each player's median official rating of a month, where it differs from the one before."""
+    rated = appearances.dropna()
+    by_month = rated.groupby([rated["player"], months(rated["time"])])
+    monthly = by_month.first().assign(
+        rating=by_month["rating"].quantile(0.5, interpolation="lower")
+    )
+    monthly = monthly.reset_index("player").reset_index(drop=True)
+    return monthly[monthly.groupby("player")["rating"].diff() != 0]
 
 # %% ../../../nbs/api/reporting/lists/careers.ipynb #ac1c3119
-def _hindsight(model: Model, played: pd.DataFrame, options: ListOptions) -> pd.DataFrame:
-    history = model.history(list(played["player"].unique()))  # type: ignore[attr-defined]
-    ends = history.groupby("player").last().assign(time=played.groupby("player")["time"].max())
-    curve = pd.concat([history, ends.reset_index()]).drop_duplicates(["player", "time"])
-    own, scaled = (
-        table.set_index("player").loc[curve["player"], ["rating", "deviation"]].to_numpy().T
-        for table in (model.ratings(), set_scale(model, options.anchors, options.average).table)
-    )
-    variance = curve["deviation"] ** 2 + scaled[1] ** 2 - own[1] ** 2
-    return curve.assign(
-        rating=curve["rating"] + scaled[0] - own[0], deviation=variance.clip(lower=0) ** 0.5
-    )
+def _hindsight(model: Model, appearances: pd.DataFrame, options: ListOptions) -> pd.DataFrame:
+    """The players' curves with hindsight, on the list's scale."""
+    history = model.history(list(appearances["player"].unique()))
+    last_game = appearances.groupby("player")["time"].max()
+    ends = history.groupby("player").last().assign(time=last_game).reset_index()
+    curves = pd.concat([history, ends]).drop_duplicates(["player", "time"])
+
+    fitted = model.ratings().set_index("player")
+    listed = set_scale(model, options.anchors, options.average).table.set_index("player")
+    shift = (listed["rating"] - fitted["rating"])[curves["player"]].to_numpy()
+    added = (listed["deviation"] ** 2 - fitted["deviation"] ** 2)[curves["player"]].to_numpy()
+    variance = (curves["deviation"] ** 2 + added).clip(lower=0)
+    return curves.assign(rating=curves["rating"] + shift, deviation=variance**0.5)
 
 # %% ../../../nbs/api/reporting/lists/careers.ipynb #82ad8473
-def _published(lists: pd.DataFrame, played: pd.DataFrame) -> pd.DataFrame:
-    last = played.groupby("player")["time"].max()
-    mine = lists[lists["player"].isin(last.index)]
-    after = mine["time"] >= last[mine["player"]].to_numpy()
-    return mine[after.groupby(mine["player"]).cumsum() <= 1]
+def _published(lists: pd.DataFrame, appearances: pd.DataFrame) -> pd.DataFrame:
+    """The players' rows in the past lists, up to the first list after their last game."""
+    last_game = appearances.groupby("player")["time"].max()
+    rows = lists[lists["player"].isin(last_game.index)]
+    after_last_game = rows["time"] >= last_game[rows["player"]].to_numpy()
+    return rows[after_last_game.groupby(rows["player"]).cumsum() <= 1]
 
 
 def career_table(
     model: Model,
     players: Sequence[str],
     options: ListOptions | None = None,
-    lists: int = 40,
+    lists: int = MOST_LISTS,
     start: object = None,
 ) -> pd.DataFrame:
-    """`player`, `time`, `rating` and `deviation` for each `kind` of rating that there is.
+    """Some players' ratings over time, of each kind that there is.
 
-    The kinds are `hindsight`, `published` (from at most so many `lists`) and `official`.
-    Nothing is given from before the time `start`.
+    Args:
+        model: The fitted model.
+        players: Their names.
+        options: The list's options, of which the anchors and the average matter.
+        lists: The most published lists to make. With 0 there are none.
+        start: The earliest time that is wanted. By default, that of the first game.
+
+    Returns:
+        `player`, `kind`, `time`, `rating` and `deviation`. The kinds are `hindsight`, `published`
+        and `official`.
     """
-    options, played = options or ListOptions(), _appearances(model, players)
-    kinds = {"official": _official(played)}
+    options = options or ListOptions()
+    appearances = _appearances(model, players)
+    kinds = {"official": _official(appearances)}
     if model.has_history:
-        kinds["hindsight"] = _hindsight(model, played, options)
+        kinds["hindsight"] = _hindsight(model, appearances, options)
     if lists:
-        kinds["published"] = _published(past_lists(model, options, lists, start), played)
-    table = pd.concat([part.assign(kind=kind) for kind, part in kinds.items() if len(part)])
-    table = table if start is None else table[table["time"] >= start]
+        kinds["published"] = _published(past_lists(model, options, lists, start), appearances)
+    table = pd.concat([rows.assign(kind=kind) for kind, rows in kinds.items() if len(rows)])
+    if start is not None:
+        table = table[table["time"] >= start]
     table.attrs = {}
     table = table.sort_values(["player", "kind", "time"], ignore_index=True)
     return table[["player", "kind", "time", "rating", "deviation"]]

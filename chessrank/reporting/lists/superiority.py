@@ -13,7 +13,8 @@ import pandas as pd
 from scipy.special import ndtr
 
 from ...evaluation.model import Model
-from .rating_list import ListOptions
+from .options import ListOptions
+from .ranks import LEAST_VARIANCE
 from .scale import set_scale
 from ...runtime.arrays import Floats
 
@@ -21,7 +22,13 @@ from ...runtime.arrays import Floats
 def joint_ratings(
     model: Model, players: Sequence[str], options: ListOptions | None = None
 ) -> tuple[Floats, Floats]:
-    """These players' ratings on the list's scale, and their covariance."""
+    """Some players' ratings on the list's scale, and their covariance.
+
+    Args:
+        model: The fitted model.
+        players: Their names, in the order that is wanted.
+        options: The list's options, of which the anchors and the average matter.
+    """
     options = options or ListOptions()
     scale = set_scale(model, options.anchors, options.average)
     rows = model.pool_.players.get_indexer(players)
@@ -29,15 +36,21 @@ def joint_ratings(
 
 
 def gap_variances(covariance: Floats) -> Floats:
-    """The variance of the gap between each two players."""
-    own = np.diag(covariance)
-    return np.maximum(own[:, None] + own - 2 * covariance, 1e-12)
+    """The variance of the difference of each two ratings, given their `covariance`."""
+    variance = np.diag(covariance)
+    return np.maximum(variance[:, None] + variance - 2 * covariance, LEAST_VARIANCE)
 
 
 def superiority_matrix(
     model: Model, players: Sequence[str], options: ListOptions | None = None
 ) -> pd.DataFrame:
-    """The chance that each row's player is stronger than each column's, NaN on the diagonal."""
+    """The chance that each row's player is stronger than each column's, NaN on the diagonal.
+
+    Args:
+        model: The fitted model.
+        players: Their names, in the order that is wanted.
+        options: The list's options, of which the anchors and the average matter.
+    """
     rating, covariance = joint_ratings(model, players, options)
     chance = ndtr((rating[:, None] - rating) / np.sqrt(gap_variances(covariance)))
     np.fill_diagonal(chance, np.nan)

@@ -21,57 +21,97 @@ from ...runtime.counts import counted
 from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/reporting/site/accuracy.ipynb #e1d80b8b
-BANDS = [0.5, 0.6, 0.7, 0.8, 0.9]  # the favourite's expected score
+BANDS = [0.5, 0.6, 0.7, 0.8, 0.9]  # the least expected score of the favourite in each
 
 
 def favourites(scored: pd.DataFrame) -> pd.DataFrame:
-    """By `band`, and then for all: the `forecast` and the score `made`, with its `margin`."""
-    expected, white = scored["expected_score"], scored["expected_score"] >= 0.5
-    forecast, made = (side.where(white, 1 - side) for side in (expected, scored["score"]))
-    variance = expected * (1 - expected) - scored["p_draw"] / 4
-    games = pd.DataFrame({"games": 1, "forecast": forecast, "made": made, "margin": variance})
-    games = games.assign(wins=made == 1, draws=made == 0.5, losses=made == 0)
+    """How the favourites scored, beside their forecasts.
+
+    Args:
+        scored: White's `expected_score`, `p_draw` and the actual `score` of some games.
+
+    Returns:
+        A row for each `band`, and a last one for all: the `games`, the mean `forecast`, the mean
+        score `made` and its `margin`, and the favourites' `wins`, `draws` and `losses`.
+    """
+    expected = scored["expected_score"]
+    white_favoured = expected >= 0.5
+    forecast = expected.where(white_favoured, 1 - expected)
+    made = scored["score"].where(white_favoured, 1 - scored["score"])
+    games = pd.DataFrame(
+        {
+            "games": 1,
+            "forecast": forecast,
+            "made": made,
+            "variance": expected * (1 - expected) - scored["p_draw"] / 4,
+            "wins": made == 1,
+            "draws": made == 0.5,
+            "losses": made == 0,
+        }
+    )
     band = np.take(BANDS, np.searchsorted(BANDS, forecast, side="right") - 1)
-    table = pd.concat([games.groupby(band).sum(), games.groupby(band * np.nan, dropna=False).sum()])
-    table["margin"] = Z95 * np.sqrt(table["margin"].clip(lower=0))
-    shares = table[["forecast", "made", "margin"]].div(table["games"], axis=0)
-    return table.assign(**shares).reset_index(names="band")
+    no_band = np.full(len(games), np.nan)
+    totals = pd.concat([games.groupby(band).sum(), games.groupby(no_band, dropna=False).sum()])
+    totals["margin"] = Z95 * np.sqrt(totals.pop("variance").clip(lower=0))
+    means = totals[["forecast", "made", "margin"]].div(totals["games"], axis=0)
+    return totals.assign(**means).reset_index(names="band")
 
 # %% ../../../nbs/api/reporting/site/accuracy.ipynb #b4bb4956
-_SPOKEN = {"elo": "a well-tuned Elo system", "constant": "one forecast for every game"}
+_RIVALS = {"elo": "a well-tuned Elo system", "constant": "one forecast for every game"}
 
 
 def verdict(rival: str, row: pd.Series) -> str:
-    """The outcome in words, from the model's row of a comparison with its `rival`."""
+    """The outcome of a comparison, in a sentence.
+
+    Args:
+        rival: The name of the model that was compared with: "elo" or "constant".
+        row: The row of the report's own model in a backtest whose reference is the rival.
+    """
     if row["deviance_high"] < 0 or row["deviance_low"] > 0:
         how = "better" if row["deviance_high"] < 0 else "worse"
-        return f"These forecasts did {how} than {_SPOKEN[rival]}, by more than chance explains."
-    return f"These games do not show whether the forecasts beat {_SPOKEN[rival]}."
+        return f"These forecasts did {how} than {_RIVALS[rival]}, by more than chance explains."
+    return f"These games do not show whether the forecasts beat {_RIVALS[rival]}."
 
 # %% ../../../nbs/api/reporting/site/accuracy.ipynb #bbe1a200
-FOLDS = 3
-LEAST_GAMES, MOST_TESTED = 20, 100_000  # a window of the most still holds over a thousand
+FOLDS = 3  # steps of the test
+LEAST_GAMES = 20
+MOST_TESTED = 100_000  # games; the window that is forecast then still holds over a thousand
 
 
 def pool_accuracy(model: Model, name: str) -> dict[str, Any]:
-    """What the report's accuracy page shows: sentences, and tables."""
-    games, rival = model.pool_.games, "constant" if name == "elo" else "elo"
+    """Backtest a model on its own games, for the report's page on accuracy.
+
+    Args:
+        model: The fitted model.
+        name: What to call it.
+
+    Returns:
+        The sentence `verdict`. If there was a test, also the sentence `method`, and the tables
+        `favourites` and `models`.
+    """
+    games = model.pool_.games
     if len(games) < LEAST_GAMES:
         return {"verdict": f"Forecasts are tested on pools of {LEAST_GAMES} games or more."}
-    models = {other: make_model(other) for other in ("elo", "constant")} | {name: clone(model)}
-    large = len(games) > MOST_TESTED
+    rival = "constant" if name == "elo" else "elo"
+    models = {other: make_model(other) for other in _RIVALS} | {name: clone(model)}
+    is_large = len(games) > MOST_TESTED
+    folds = 1 if is_large else FOLDS
     try:
-        result = run_backtest(games[-MOST_TESTED:], models, 1 if large else FOLDS, reference=rival)
+        result = run_backtest(games[-MOST_TESTED:], models, folds, reference=rival)
     except InputError as error:
         return {"verdict": f"Forecasts could not be tested on this pool. {error}"}
+
     scored = result.forecasts[name]
+    when = describe_span(scored, period="period")
+    method = (
+        f"The latest {counted(len(scored), 'game')} ({when}) were forecast in "
+        f"{counted(len(result.folds), 'step')}, from earlier games alone."
+    )
+    if is_large:
+        method += f" The test was given only the last {MOST_TESTED:,} games."
     return {
         "verdict": verdict(rival, result.table.set_index("model").loc[name]),
-        "method": f"The latest {counted(len(scored), 'game')} "
-        f"({describe_span(scored).replace('month', 'period')}) were forecast in "
-        f"{counted(len(result.folds), 'step')}, from earlier games alone."
-        + f" The test was given only the last {MOST_TESTED:,} games."
-        * large,
+        "method": method,
         "favourites": favourites(scored),
         "models": result.table,
     }

@@ -10,28 +10,44 @@ import pandas as pd
 
 from ...evaluation.model import Model
 from ...events.changes.own_games import split_change
-from ...events.changes.refits import affordable, refit
+from ...events.changes.refits import affordable_refits, refit
 from ...events.changes.span import find_span
 from ..lists.changes import change_table, earlier_list, late_anchors
-from ..lists.explanations import explain, whole_points, with_parts
-from ..lists.rating_list import ListOptions
+from ..lists.explanations import explain, with_parts
+from ..lists.options import ListOptions
+from ..lists.text import whole_points
 
 # %% ../../../nbs/api/reporting/site/changes.ipynb #5cf49db9
-MOST_EXPLAINED = 300  # players
+MOST_EXPLAINED = 300  # players in the list
 
 
 def latest_changes(model: Model, table: pd.DataFrame, options: ListOptions) -> pd.DataFrame:
-    """A row for each of the list `table`, in whole points. `attrs["span"]` says since when."""
-    pool, span = model.pool_, find_span(model.pool_.games)
-    listed = span.earlier.any() and not late_anchors(pool, span, options)
-    earlier = refit(model, span.earlier) if listed else None
+    """What the last day or period of play changed, in whole points.
+
+    Args:
+        model: The fitted model.
+        table: Its rating list.
+        options: The options with which that list was made.
+
+    Returns:
+        A row for each row of `table`, with the `previous` rating and rank, and the `recent_` games.
+        In a small pool it also has `own_games`, `others` and the sentence `why`. `attrs["span"]`
+        says when the recent games were played.
+    """
+    pool = model.pool_
+    span = find_span(pool.games)
+    has_earlier_list = span.earlier.any() and not late_anchors(pool, span, options)
+    earlier = refit(model, span.earlier) if has_earlier_list else None
     changes = change_table(pool, span, earlier_list(earlier, options), table)
-    small = len(table) <= MOST_EXPLAINED and (changes["games"] > 0).sum() <= affordable(model)
-    if earlier is not None and small:
+
+    played = (changes["games"] > 0).sum()
+    is_small = len(table) <= MOST_EXPLAINED and played <= affordable_refits(model)
+    if earlier is not None and is_small:
         split = split_change(earlier, model, span, list(options.anchors or ()))
         changes = with_parts(changes, split)
-        reasons = [explain(name, changes, span, split, options) for name in changes["player"]]
-        changes = whole_points(changes).assign(why=reasons)
+        sentences = [explain(name, changes, span, split, options) for name in changes["player"]]
+        changes = whole_points(changes).assign(why=sentences)
+
     rows = changes.set_index("player").reindex(table["player"]).reset_index(drop=True)
     recent = rows[["games", "score", "expected"]].add_prefix("recent_")
     rows = rows.filter(["previous", "previous_rank", "own_games", "others", "why"]).join(recent)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...evaluation.model import Model
 from ...events.engines.encounters import encounters
-from ..lists.rating_list import ListOptions
+from ..lists.options import ListOptions
 from ..lists.scale import SMALL_POOL
 from ..lists.superiority import superiority_matrix
 
@@ -20,14 +20,25 @@ MOST_LEADERS = 30  # as many columns as a wide screen has room for
 
 
 def leaders_matches(model: Model, table: pd.DataFrame, options: ListOptions) -> pd.DataFrame:
-    """A row for `one` leader of the list `table` against an `other`, by their rows in it."""
-    games, leaders = model.pool_.games, table["player"][table["rank"].notna()].head(MOST_LEADERS)
-    engines = model.constant or "opening" in games
-    met = games[games["white"].isin(leaders) & games["black"].isin(leaders)]
-    if met.empty or (len(table) > SMALL_POOL and not engines):
+    """The results between the leaders of a list, or no rows for a large pool of people.
+
+    Args:
+        model: The fitted model.
+        table: Its rating list.
+        options: The options with which that list was made.
+
+    Returns:
+        A row for `one` leader against an `other`, both as rows of `table`.
+    """
+    games = model.pool_.games
+    leaders = table["player"][table["rank"].notna()].head(MOST_LEADERS)
+    are_engines = model.constant or "opening" in games
+    their_games = games[games["white"].isin(leaders) & games["black"].isin(leaders)]
+    if their_games.empty or (len(table) > SMALL_POOL and not are_engines):
         return pd.DataFrame()
     one, other = np.nonzero(~np.eye(len(leaders), dtype=bool))
     names = pd.MultiIndex.from_arrays([leaders.iloc[one], leaders.iloc[other]])
-    rows = encounters(met).set_index(["player", "versus"]).reindex(names).reset_index(drop=True)
+    results = encounters(their_games).set_index(["player", "versus"])
+    rows = results.reindex(names).reset_index(drop=True)
     superiority = superiority_matrix(model, list(leaders), options).to_numpy()[one, other]
     return rows.assign(one=one, other=other, superiority=superiority).round(4)

@@ -9,6 +9,7 @@ __all__ = ['SHARD_ROWS', 'DATA_FOLDER', 'check_report_folder', 'write_report']
 import hashlib
 import html
 import json
+import math
 import re
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
@@ -20,7 +21,7 @@ import numpy as np
 import pandas as pd
 
 from ...evaluation.model import Model
-from ..lists.rating_list import ListOptions
+from ..lists.options import ListOptions
 from .contents import report_contents
 from ...runtime.atomic import atomic_output
 from ...runtime.errors import InputError
@@ -28,6 +29,7 @@ from ...runtime.progress import progress
 
 # %% ../../../nbs/api/reporting/site/write.ipynb #ce22fc90
 def _json(value: Any) -> str:
+    """Compact JSON, in which a frame is an object of columns and 2.0 is written as 2."""
     if isinstance(value, pd.Series):
         text = value.to_json(orient="values", double_precision=6)
         return re.sub(r"\.0\b", "", text) if value.dtype.kind == "f" else text
@@ -37,37 +39,50 @@ def _json(value: Any) -> str:
 
 
 def _script(key: str, value: Any) -> str:
+    """A script that hands a value to the page, under a key."""
     return f"chessrank.receive({_json(key)},{_json(value)});"
 
 # %% ../../../nbs/api/reporting/site/write.ipynb #591a608a
 SHARD_ROWS = 10_000
 
 
+def _indexed_by_id(rows: pd.DataFrame) -> dict[str, Any]:
+    """A table's `columns` in order of id, with its distinct `ids` and where each one `starts`."""
+    rows = rows.sort_values("id", kind="stable")
+    ids, starts = np.unique(rows["id"], return_index=True)
+    return {
+        "ids": ids.tolist(),
+        "starts": [*starts.tolist(), len(rows)],
+        "columns": rows.drop(columns="id"),
+    }
+
+
 def _shards(shelf: str, tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
-    owners = max(table["id"].to_numpy().max(initial=0) for table in tables.values()) + 1
-    count = min(-(-sum(map(len, tables.values())) // SHARD_ROWS), owners)
+    """Yield the script of each shard of a shelf. An id is in the shard `id % count`."""
+    ids = max(table["id"].to_numpy().max(initial=0) for table in tables.values()) + 1
+    count = min(math.ceil(sum(map(len, tables.values())) / SHARD_ROWS), ids)
     rows = {name: table.groupby(table["id"] % count).indices for name, table in tables.items()}
     with progress(f"Writing the {shelf}", count) as reached:
         for shard in range(count):
-            parts = {}
-            for name, table in tables.items():
-                part = table.iloc[rows[name].get(shard, [])].sort_values("id", kind="stable")
-                ids, starts = np.unique(part["id"], return_index=True)
-                index = {"ids": ids.tolist(), "starts": [*starts.tolist(), len(part)]}
-                parts[name] = index | {"columns": part.drop(columns="id")}
+            parts = {
+                name: _indexed_by_id(table.iloc[rows[name].get(shard, [])])
+                for name, table in tables.items()
+            }
             yield _script(f"{shelf}/{shard}", parts)
             reached(shard + 1)
 
 # %% ../../../nbs/api/reporting/site/write.ipynb #7f1b27c5
 DATA_FOLDER = "chessrank-data"
 _MARK = "Written by chessrank report"
+_MARK_WITHIN = 80  # bytes of the start of a file
 
 
 def _is_ours(path: Path) -> bool:
+    """Whether a path is a plain file with our mark."""
     if path.is_symlink() or not path.is_file():
         return False
     with path.open("rb") as file:
-        return _MARK.encode() in file.read(80)
+        return _MARK.encode() in file.read(_MARK_WITHIN)
 
 
 def _check_replaceable(path: Path) -> None:
@@ -76,7 +91,7 @@ def _check_replaceable(path: Path) -> None:
 
 
 def check_report_folder(folder: str | Path) -> Path:
-    """The report's folder, or an error where writing there would replace somebody's file."""
+    """The path of a report's `folder`, or an error if a report would replace somebody's file."""
     folder = Path(folder).expanduser()
     for path in (folder, folder / DATA_FOLDER):
         if path.exists() and not path.is_dir():
@@ -96,6 +111,7 @@ def _write_data(folder: Path, name: str, text: str) -> str:
 
 
 def _remove_stale(folder: Path, current: set[str]) -> None:
+    """Remove an earlier report's data files, but for those with a `current` address."""
     for path in (folder / DATA_FOLDER).iterdir():
         ours = re.fullmatch(r"[0-9a-f]{12}-[a-z]+\.(js|css)", path.name) and _is_ours(path)
         if ours and f"{DATA_FOLDER}/{path.name}" not in current:
@@ -106,7 +122,8 @@ def _asset(name: str) -> str:
     return (files("chessrank.reporting.site") / "assets" / name).read_text(encoding="utf-8")
 
 
-def _joined(suffix: str) -> str:
+def _joined_assets(suffix: str) -> str:
+    """All the scripts or all the style sheets, in the order of their names."""
     names = sorted(item.name for item in (files("chessrank.reporting.site") / "assets").iterdir())
     return "\n".join(_asset(name) for name in names if name.endswith(suffix))
 
@@ -120,20 +137,32 @@ def write_report(
     options: ListOptions | None = None,
     unplayed: pd.DataFrame | None = None,
 ) -> Path:
-    """Write the site for a model's rating list, and return the path of its front page."""
-    folder, contents = check_report_folder(folder), report_contents(model, table, options, unplayed)
+    """Write a report site, and return the path of its front page.
+
+    Args:
+        model: The fitted model.
+        table: Its rating list, whose notes are published as they are.
+        accuracy: What `pool_accuracy` returns.
+        title: The site's title.
+        folder: Where to write it. An earlier report there is replaced.
+        options: The options with which the list was made.
+        unplayed: The pool's forfeits and byes, which count in the events' standings.
+    """
+    folder = check_report_folder(folder)
+    contents = report_contents(model, table, options, unplayed)
     shards = {
         shelf: [_write_data(folder, f"{shelf}.js", text) for text in _shards(shelf, tables)]
         for shelf, tables in contents.shelves.items()
     }
     front = contents.front | {"accuracy": accuracy, "shards": shards}
-    parts = {
-        "style": _write_data(folder, "report.css", _joined(".css")),
-        "script": _write_data(folder, "report.js", f'"use strict";\n{_joined(".js")}'),
+    addresses = {
+        "style": _write_data(folder, "report.css", _joined_assets(".css")),
+        "script": _write_data(folder, "report.js", f'"use strict";\n{_joined_assets(".js")}'),
         "data": _write_data(folder, "list.js", _script("front", front)),
     }
-    page = Template(_asset("index.html")).substitute(parts, mark=_MARK, title=html.escape(title))
+    template = Template(_asset("index.html"))
+    page = template.substitute(addresses, mark=_MARK, title=html.escape(title))
     with atomic_output(folder / "index.html") as draft:
         draft.write_text(page, encoding="utf-8")
-    _remove_stale(folder, set(parts.values()).union(*shards.values()))
+    _remove_stale(folder, set(addresses.values()).union(*shards.values()))
     return folder / "index.html"

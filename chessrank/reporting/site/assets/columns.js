@@ -5,7 +5,7 @@ const scoreOf = (record) => record.wins + record.draws / 2;
 const shareOf = (record) => scoreOf(record) / gamesOf(record);
 const tally = (record) => `+${count(record.wins)} =${count(record.draws)} −${count(record.losses)}`;
 const changeOf = (player) => (player.previous == null ? null : player.rating - player.previous);
-const ratingTitle = () => (report.speed ? capital(report.speed) : "Rating");
+const ratingTitle = () => (report.speed ? capital(report.speed) : titleOf("rating"));
 const otherSpeeds = () => report.speeds.filter((speed) => speed !== report.speed);
 
 // The kinds of peak that this report has.
@@ -36,19 +36,6 @@ const nameColumn = (title, of = (row) => row) =>
 const dateColumn = (title, of, kind = "left") =>
   report.timed && { title, kind, value: of, show: (row) => when(of(row)) };
 
-const rankColumn = {
-  title: "Rank", kind: "rank", rising: true, value: (p) => p.rank,
-  show: (p) => [el("span", {}, p.rank), arrow(p)],
-};
 const gamesColumn = { title: "Games", value: gamesOf, show: (row) => count(gamesOf(row)) };
 const scoreColumn = { title: "Score", value: shareOf, show: (row) => percent(shareOf(row)) };
 const changeColumn = { title: "Change", value: changeOf, show: (p) => gain(changeOf(p)) };
-
-// A rating at a speed that the player has never played is only inferred, and is shown faint.
-const speedColumn = (speed) => ({
-  title: capital(speed), kind: "mid", value: (p) => p[speed],
-  show: (p) => p[speed] != null && el("span", {
-    class: !p[`${speed}_games`] && "inferred",
-    title: `± ${p[`${speed}_margin`]}, ${counted(p[`${speed}_games`], `${speed} game`)}`,
-  }, p[speed]),
-});

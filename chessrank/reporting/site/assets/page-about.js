@@ -2,23 +2,9 @@
 
 function aboutPage() {
   const terms = [
-    ["Rating", "Playing strength, from results. A player who is 100 points ahead is expected to score 64%, and one " +
-      "who is 200 ahead 76%."],
-    report.speeds.length > 0 && [report.speeds.map(capital).join(", "), "A rating for each speed of play. Every game " +
-      "counts toward all of them, and most toward its own. A faint one belongs to a player with no game at that " +
-      `speed. Ranks, changes and curves are for ${report.speed}.`],
-    ["±", "How sure the rating is: the true strength lies within this margin 19 times in 20. It shrinks with games. " +
-      "Whoever has won or lost every game has a bound on one side only, such as >1800."],
-    ["Rank", "The place among players with enough recent games. The others are listed below them, with the reason."],
-    ["Likely ranks", "The places that the player might truly deserve, given everybody's margins. Where two players' " +
-      "ranges overlap widely, their order means little."],
+    ...columnMeanings(),
     report.changed && ["Change and arrows", `Points and places gained since the list before the games ${report.span}. ` +
       "“New” marks a newcomer, and “in” a player who had a rating then but no rank."],
-    ["Games and score", "Games played, and the share of the points won in them. Forfeits and byes count in an " +
-      "event's standings, but not here."],
-    ["Opponents", "The average of their ratings today."],
-    ["Performance", "The rating that would be expected to make this score against these opponents. It weighs old " +
-      "and new games alike. A score of all or nothing has none."],
     ["Next game", `The chances on the Compare page are the model's forecasts. ${chancesError()}`],
     ["As published", "What the list said at an earlier date, worked out again from only the games up to then."],
     report.hindsight && ["With hindsight", "How strong the player was then, judged from all the games, later ones " +

@@ -24,7 +24,7 @@ function changesPage() {
       `${counted(total(played, (p) => p.recent_games) / 2, "game")} among ${counted(played.length, "player")}`,
       newcomers > 0 && `, ${count(newcomers)} of them new to the list`),
     panel(null, searchTable(order, [
-      { ...rankColumn, kind: "rank mid" },
+      { ...listColumn("rank"), kind: "rank mid" },
       nameColumn("Player"),
       { title: "Before", kind: "wide", value: (p) => p.previous, show: (p) => p.previous ?? faint("new") },
       { title: "Now", kind: "strong", value: (p) => p.rating },

@@ -1,28 +1,13 @@
 // The rating list.
 
 function ratingTable(members) {
-  const speeds = otherSpeeds();
-  const extra = speeds.length ? "widest" : "wide";
-  return searchTable(members, [
-    rankColumn,
-    { ...nameColumn("Player"), show: (p) => [playerLink(p), p.reason !== "" && faint(p.reason)] },
-    { title: ratingTitle(), kind: "strong", value: (p) => p.rating },
-    {
-      title: "±", kind: report.changed ? "soft slim" : "soft", hint: "The 95% margin", rising: true,
-      value: (p) => p.margin, show: marginText,
-    },
-    report.changed && { ...changeColumn, hint: `Since the list before the games ${report.span}` },
-    speeds.map(speedColumn),
-    {
-      title: "Likely ranks", kind: extra, rising: true, value: (p) => p.rank_best,
-      show: (p) => p.rank && span(p.rank_best, p.rank_worst),
-    },
-    { ...gamesColumn, kind: report.changed ? "mid" : null },
-    { ...scoreColumn, kind: "mid" },
-    !speeds.length && { title: "Opponents", kind: "widest", value: (p) => p.opponents },
-    !speeds.length && { title: "Performance", kind: "widest", value: (p) => p.performance },
-    dateColumn("Last game", (p) => p.last_played, "wide"),
-  ], {
+  // The listed speed is the rating itself. Other speeds take the room of two columns.
+  const leftOut = [report.speed, ...(otherSpeeds().length ? ["opponents", "performance"] : [])];
+  const change = report.changed && { ...changeColumn, hint: `Since the list before the games ${report.span}` };
+  const columns = listColumnNames()
+    .filter((name) => !leftOut.includes(name))
+    .map((name) => [listColumn(name), name === "margin" && change]);
+  return searchTable(members, columns, {
     label: "Find a player", noun: "player",
     filters: [
       ["all", "Everybody"],

@@ -17,7 +17,7 @@ function peaksTable(members) {
     })),
     { title: "Now", kind: "mid", value: (p) => p.rating },
     { ...gamesColumn, kind: "mid" },
-    dateColumn("Last game", (p) => p.last_played, "wide"),
+    listColumn("last_played"),
   ], { label: "Find a player", noun: "player" });
 }
 

@@ -5,11 +5,11 @@ function playerFacts(p) {
     fact(ratingTitle(), [p.rating, " ", !!changeOf(p) && el("small", {}, gain(changeOf(p)))], likelyRating(p)),
     otherSpeeds().map((speed) => p[speed] != null && fact(capital(speed), p[speed],
       `± ${p[`${speed}_margin`]}, ${counted(p[`${speed}_games`], "game")}`)),
-    fact("Rank", [p.rank ?? "Unranked", " ", el("small", {}, arrow(p))],
+    fact(titleOf("rank"), [p.rank ?? "Unranked", " ", el("small", {}, arrow(p))],
       p.reason || `likely ${span(p.rank_best, p.rank_worst)}`),
     peakKinds().map(({ title, key }) => p[key] != null && fact(title, p[key], whenInWords(p[`${key}_time`]))),
-    fact("Score", percent(shareOf(p)), tally(p)),
-    fact("Performance", p.performance ?? "–", `opponents ${p.opponents}`));
+    fact(titleOf("score_share"), percent(shareOf(p)), tally(p)),
+    fact(titleOf("performance"), p.performance ?? "–", `opponents ${p.opponents}`));
 }
 
 function placesTable(places) {
