@@ -23,10 +23,10 @@ from .grids import Table, cells_at, read_tables
 from .listings import read_listing
 from .request import Request
 from .streams import Input, text_blocks, text_lines
-from ..tables.contents import SAMPLE_ROWS
 from ..tables.crosstables import read_crosstables
 from ..tables.header import HEADER_ROWS, Header, find_header, no_header
 from ..tables.rows import needed_columns, table_sheet
+from ..tables.samples import SAMPLE_ROWS
 from ..values.batches import gather, stack_batches
 from ..values.records import Column, Sheet, encode
 from ...runtime.arrays import Ints

@@ -27,7 +27,6 @@ from isal import igzip
 
 from .registry import format_suffixes
 from .streams import DAMAGE_ERRORS, MAX_EXPANSION, Input, seekable
-from .streams import text_lines as text_lines  # TEMPORARY
 from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/formats/files.ipynb #ee6a003c

@@ -18,9 +18,9 @@ import pyarrow as pa
 from .request import Request
 from .streams import Input, seekable
 from ..provenance import parquet_provenance
-from ..tables.contents import SAMPLE_ROWS
 from ..tables.header import Header, find_header, no_header
 from ..tables.rows import cell_text, table_sheet
+from ..tables.samples import SAMPLE_ROWS
 from ..values.batches import stack_batches
 from ..values.records import Column, Sheet, constant, encode
 from ...runtime.errors import InputError

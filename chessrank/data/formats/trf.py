@@ -15,7 +15,13 @@ import numpy as np
 
 from .request import Request
 from .streams import Input, text_lines
-from ..tables.player_rows import Entrant, Entry, chart_sheet, disagreements
+from chessrank.data.tables.player_rows import (
+    Entrant,
+    Entry,
+    chart_sheet,
+    disagreements,
+    number_namesakes,
+)
 from ..values.dates import DAY, ONE_DAY, as_timestamps, read_day, read_times
 from ..values.names import tidy
 from ..values.records import BadCell, Sheet, constant, encode
@@ -264,7 +270,7 @@ def read_trf(source: Input, request: Request) -> list[Sheet]:
 def trf_entrants(source: Input) -> tuple[list[Entrant], int | None]:
     """The players in the report `source`, by pairing number, and the planned rounds if it says."""
     report = _read_report(source)
-    chart_sheet(source.name, "trf", report.entrants, "")  # renames namesakes as the games do
+    number_namesakes(report.entrants)  # as in the games
     stated = (report.texts.get(code, "") for code in _PLANNED_ROUNDS)
     rounds = next((int(text) for text in stated if re.fullmatch(r"[1-9]\d{0,3}", text)), None)
     return [report.entrants[number] for number in sorted(report.entrants)], rounds

@@ -497,8 +497,6 @@ class Sheet:
     def __post_init__(self) -> None:
         _check_roles(self.columns)
         self.marks = np.zeros(len(self), np.uint8)
-        if self.format == "table":  # TEMPORARY
-            self.traits |= Trait.TYPED_BY_HAND
 
     def __len__(self) -> int:
         return len(self.lines)
