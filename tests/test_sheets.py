@@ -576,7 +576,7 @@ def test_a_title_stays_with_its_player(read, text, columns):
     assert seated.values.tolist() == [["Ann", "GM", "Bo", "FM"]]
 
 
-@pytest.mark.parametrize("format", ["pgn", "a new one"])
+@pytest.mark.parametrize("format", ["table", "pgn", "a new one"])
 def test_a_sheets_traits_decide_how_it_is_read_and_not_its_format(format):
     def outcome(traits):
         columns = {"white": encode(["Ann"]), "black": encode(["Bo"]), "result": encode(["Bo won"])}

@@ -22,7 +22,6 @@ from chessrank.data.tables.roles import (
     sides_of,
 )
 from chessrank.data.tables.samples import (
-    SAMPLE_ROWS,  # noqa: F401
     Sample,
     distinct_texts,
     holds_dates,
