@@ -18,9 +18,12 @@ from chessrank.data.simulation.clubs import simulate_club
 from chessrank.runtime.atomic import atomic_output
 
 SEEDS = range(100, 140)  # the model's constants were chosen on lower ones
-WEEKLY_CLUBS, SETTLING_WEEKS = 12, 12
-REGULAR_GAMES, REGULAR_YEARS = 20, 10
-ELITE, TOP = 2720, 20
+WEEKLY_CLUBS = 12  # that are refitted every week
+SETTLING_WEEKS = 12  # before their weekly changes count
+REGULAR_GAMES = 20  # that a regular plays in a year
+REGULAR_YEARS = 10  # of so many games
+ELITE = 2720  # the official rating that the top of the list should have
+TOP = 20
 
 
 def ratings(games: pd.DataFrame) -> pd.Series:
@@ -30,7 +33,8 @@ def ratings(games: pd.DataFrame) -> pd.Series:
 
 def wrong_way(games: pd.DataFrame, rng: np.random.Generator) -> list[float]:
     """How far an added win moves winner or loser the wrong way: a mismatch, and four at random."""
-    before, moves = ratings(games).sort_values(), []
+    before = ratings(games).sort_values()
+    moves = []
     official = games.groupby("white").first().get("white_elo", pd.Series(dtype=float))
     pairs = [before.index[[-1, 0]], *(rng.choice(before.index, 2, replace=False) for _ in range(4))]
     for winner, loser in pairs:
@@ -44,10 +48,9 @@ def wrong_way(games: pd.DataFrame, rng: np.random.Generator) -> list[float]:
 
 
 def in_clubs(official: bool) -> dict[str, float]:
-    clubs, rng = (
-        [simulate_club(seed, official=official) for seed in SEEDS],
-        np.random.default_rng(0),
-    )
+    """The measures of fairness in simulated clubs, with or without `official` ratings."""
+    clubs = [simulate_club(seed, official=official) for seed in SEEDS]
+    rng = np.random.default_rng(0)
     moves = np.concatenate([wrong_way(club.games, rng) for club in clubs])
     weekly = [weekly_changes(ratings, club.games, SETTLING_WEEKS) for club in clubs[:WEEKLY_CLUBS]]
     errors = pd.DataFrame(season_errors(ratings(club.games), club) for club in clubs).mean()
@@ -56,6 +59,7 @@ def in_clubs(official: bool) -> dict[str, float]:
 
 
 def on_kingbase(games: pd.DataFrame, official: bool) -> dict[str, float]:
+    """How closely KingBase's `games` give the official list, with or without `official` ratings."""
     seats = pd.concat(
         games[["time", side, f"{side}_elo"]].set_axis(["time", "player", "elo"], axis=1)
         for side in ("white", "black")
@@ -65,10 +69,16 @@ def on_kingbase(games: pd.DataFrame, official: bool) -> dict[str, float]:
     years = years[years.groupby("player")["size"].transform("size") >= REGULAR_YEARS]
     shown = games if official else games.drop(columns=["white_elo", "black_elo"])
     model = chessrank.make_model().fit(shown)
-    curves, table = model.history(), chessrank.rate(model).dropna(subset="rank")
-    gaps = curves.groupby(["player", curves["time"].dt.year])["rating"].mean() - years["median"]
+    curves = model.history()
+    table = chessrank.rate(model).dropna(subset="rank")
+    differences = (
+        curves.groupby(["player", curves["time"].dt.year])["rating"].mean() - years["median"]
+    )
     last = table["player"].map(seats.groupby("player")["elo"].last())
-    found = {"curve_error": gaps.std(), "era_range": np.ptp(gaps.groupby("time").mean())}
+    found = {
+        "curve_error": differences.std(),
+        "era_range": np.ptp(differences.groupby("time").mean()),
+    }
     found["elite"] = np.sum(last[:TOP] >= ELITE)
     if official:
         found["gap_at_2500"] = table["official_gap"][last.between(2500, 2599)].mean()

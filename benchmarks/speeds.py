@@ -65,7 +65,9 @@ def compared(windows: list[dict[str, pd.DataFrame]]) -> Iterator[dict[str, Any]]
 
 
 def real(name: str) -> pd.DataFrame:
-    games, tables = CONTESTS[name].load().reset_index(drop=True), []
+    """The comparison on a real data set, from results alone and with official ratings."""
+    games = CONTESTS[name].load().reset_index(drop=True)
+    tables = []
     for evidence, hidden in {"results": ["white_elo", "black_elo"], "official": []}.items():
         folds = walk_forward(games.drop(columns=hidden), *WINDOWS[name])
         table = pd.DataFrame(compared([forecasts(fold) for fold in folds]))
@@ -73,8 +75,9 @@ def real(name: str) -> pd.DataFrame:
     return pd.concat(tables).set_index(["data", "evidence", "speed", "against"])
 
 
-def one_world(size: int, gap: float, seed: int) -> Iterator[dict[str, float]]:
-    games, truth = simulate_speeds(size, gap, seed=seed)
+def one_world(size: int, spread: float, seed: int) -> Iterator[dict[str, float]]:
+    """Each speed's errors and coverage in a world of `size` games with offsets of this `spread`."""
+    games, truth = simulate_speeds(size, spread, seed=seed)
     cut = int((games["time"] < games["time"][size * 4 // 5]).sum())
     scored = forecasts(Fold(games[:cut], games[cut:]))
     together = ChessRank().fit(games).ratings().set_index("player")
@@ -87,12 +90,13 @@ def one_world(size: int, gap: float, seed: int) -> Iterator[dict[str, float]]:
         errors = pd.DataFrame(lists).sub(truth[speed], axis=0).loc[active].dropna()
         errors -= errors.mean()
         covered = errors["together"].abs() < 1.96 * together[f"{speed}_deviation"][errors.index]
-        row = {"games": size, "gap": gap, "speed": speed, "coverage": covered.mean()}
+        row = {"games": size, "gap": spread, "speed": speed, "coverage": covered.mean()}
         yield row | errors.std().to_dict() | {"deviance": lost}
 
 
 def simulated() -> pd.DataFrame:
-    worlds = [(size, gap, seed) for size in SEEDS for gap in (100, 0) for seed in SEEDS[size]]
+    """The means over the simulated worlds."""
+    worlds = [(size, spread, seed) for size in SEEDS for spread in (100, 0) for seed in SEEDS[size]]
     rows = pd.DataFrame(row for world in worlds for row in one_world(*world))
     groups = rows.groupby(["games", "gap", "speed"])
     return groups.mean().assign(deviance_margin=1.96 * groups["deviance"].sem())

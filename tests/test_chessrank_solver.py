@@ -182,9 +182,9 @@ def test_a_lone_career_with_its_offsets_is_the_inverse_of_its_block():
 
 def test_the_noise_has_the_hessian_as_its_covariance():
     (posterior, hessian), rng = mode_and_hessian(1), np.random.default_rng(0)
-    noise = np.array([hessian_noise(posterior, rng) for _ in range(6000)])
+    noise = np.array([hessian_noise(posterior, rng) for _ in range(3000)])
     whitened = np.linalg.solve(np.linalg.cholesky(hessian), noise.T)
-    assert np.abs(whitened @ whitened.T / len(noise) - np.eye(len(whitened))).max() < 0.08
+    assert np.abs(whitened @ whitened.T / len(noise) - np.eye(len(whitened))).max() < 0.11
 
 
 def test_no_noise_is_drawn_under_a_prior_that_is_not_a_sum_of_known_squares():

@@ -46,9 +46,9 @@ def test_results_alone_find_kingbases_elite_and_keep_one_scale_over_the_years(re
     years = years[years["size"] >= 20]
     regulars = years[years.groupby("player")["size"].transform("size") >= 10]
     curves = model.history(regulars.index.unique("player"))
-    gaps = curves.groupby(["player", curves.time.dt.year]).rating.mean() - regulars["median"]
-    by_year = gaps.groupby("time").mean()
-    assert gaps.std() <= 38 and by_year.max() - by_year.min() <= 35
+    differences = curves.groupby(["player", curves.time.dt.year]).rating.mean() - regulars["median"]
+    by_year = differences.groupby("time").mean()
+    assert differences.std() <= 38 and by_year.max() - by_year.min() <= 35
 
 
 @both_ways
