@@ -121,7 +121,7 @@ def _dispersion(information: Floats, residuals: Floats, variances: Singles) -> _
     expected = information * (1 - information * variances).clip(0)
     total = max(expected.sum(), 0) + tiny
     periods = total**2 / (expected @ expected + tiny**2) if total > 1e-6 else 0
-    return _Dispersion(ratio=(residuals @ residuals + tiny) / total, periods=periods + tiny)
+    return _Dispersion(ratio=float(residuals @ residuals + tiny) / total, periods=periods + tiny)
 
 
 def _dispersions(

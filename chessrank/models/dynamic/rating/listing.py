@@ -55,7 +55,7 @@ def _founders_scale(fit: RatingFit) -> Scale:
     debuts = fit.design.debuts[first_games(timeline) < games]
     founders = counted(len(debuts), "player")
     if games < len(pool):
-        when = describe_span(pool.table.take(pool.rows[:games])).replace("month", "period")
+        when = describe_span(pool.table.take(pool.rows[:games]), period="period")
         founders += f" who played in the first {counted(games, 'game')} ({when})"
     return Scale(
         zero=CENTRE - ELO_PER_LOGIT * float(fit.posterior.strengths[debuts].mean()),
