@@ -19,7 +19,7 @@ from chessrank.evaluation.metrics import deviances
 from chessrank.evaluation.splits import Fold, walk_forward
 from chessrank.models.dynamic.forecast.regression import prior_scale
 from chessrank.models.dynamic.forecast.second_stage import fit_second_stage
-from chessrank.models.dynamic.forecast.terms import TERMS, Terms, evaluate_terms
+from chessrank.models.dynamic.forecast.terms import TERMS, TermValues, evaluate_terms
 from chessrank.models.dynamic.forecast.walk import training_games
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.runtime.atomic import atomic_output
@@ -34,7 +34,7 @@ VALIDATION = {  # the number of windows, and the kinds of evidence
 NEEDED = {("strength", "strength"), ("white", "coloured"), ("draw", "level")}
 
 
-def without(terms: Terms, part: str, name: str) -> Terms:
+def without(terms: TermValues, part: str, name: str) -> TermValues:
     """The terms, with one of them zero in every game."""
     values = getattr(terms, part)
     return terms._replace(**{part: values | {name: np.zeros_like(values[name])}})
@@ -51,7 +51,7 @@ def worth(fold: Fold, evidence: str) -> pd.Series:
     score = test["score"].to_numpy()
     scale = prior_scale(len(forecaster.plan.pool.players))
 
-    def losses(known: Terms, asked: Terms) -> pd.Series:
+    def losses(known: TermValues, asked: TermValues) -> pd.Series:
         chances = fit_second_stage(known, scores, scale, forecaster.second_stage).chances(asked)
         observed = chances[np.arange(len(score)), (2 - 2 * score).astype(int)]
         deviance = deviances(chances @ [1, 0.5, 0], score).sum()

@@ -15,17 +15,17 @@ from .folds import Plan
 from .forecaster import Forecaster
 from .prior import Settings
 from .second_stage import SecondStage
-from .terms import Terms
+from .terms import TermValues
 from .walk import Progress
 from ..inference.speed_settings import SpeedSettings
 
 # %% ../../../../nbs/api/models/dynamic/forecast/packing.ipynb #99cbf192
-def _pack_fold(terms: Terms) -> list[Any]:
+def _pack_fold(terms: TermValues) -> list[Any]:
     return [[list(part), np.array(list(part.values()))] for part in terms]
 
 
-def _unpack_fold(parts: list[Any]) -> Terms:
-    return Terms._make(dict(zip(names, rows, strict=True)) for names, rows in parts)
+def _unpack_fold(parts: list[Any]) -> TermValues:
+    return TermValues._make(dict(zip(names, rows, strict=True)) for names, rows in parts)
 
 
 def pack_forecaster(forecaster: Forecaster) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from chessrank.models.dynamic.forecast.regression import (
     posterior_mode,
     score_loss,
 )
-from .terms import TERMS, Term, Terms, all_draw_terms
+from .terms import TERMS, Term, TermValues, all_draw_terms
 from ....runtime.arrays import Floats
 
 # %% ../../../../nbs/api/models/dynamic/forecast/second_stage.ipynb #c0d49691
@@ -56,13 +56,13 @@ class SecondStage(NamedTuple):
     white: Coefficients
     draw: Coefficients
 
-    def lead_and_advantage(self, terms: Terms) -> tuple[Floats, Floats]:
+    def lead_and_advantage(self, terms: TermValues) -> tuple[Floats, Floats]:
         """The two addends of White's log odds, in games with these `terms`."""
         sharpness = np.exp(_weighted_sum(self.sharpness, terms.sharpness))
         lead = sharpness * _weighted_sum(self.strength, terms.strength)
         return lead, _weighted_sum(self.white, terms.white)
 
-    def chances(self, terms: Terms) -> Floats:
+    def chances(self, terms: TermValues) -> Floats:
         """The chances of a White win, a draw and a Black win, in games with these `terms`."""
         lead, advantage = self.lead_and_advantage(terms)
         log_drawishness = _weighted_sum(self.draw, all_draw_terms(terms, lead, advantage))
@@ -74,7 +74,7 @@ def _declarations(part: str, values: Features) -> list[Term]:
     return [TERMS.get((part, name)) or TERMS["closeness", name] for name in values]
 
 
-def untrained(terms: Terms) -> SecondStage:
+def untrained(terms: TermValues) -> SecondStage:
     """The second stage at its prior means, for games with these `terms`."""
     zeros = np.zeros(terms.games)
     parts = terms._replace(draw=all_draw_terms(terms, zeros, zeros))._asdict()
@@ -114,7 +114,7 @@ SETTLED_SCALE = 0.35  # the factor on their deviations; set on small simulated p
 _SCORE_PARTS = ("strength", "sharpness", "white")
 
 
-def _score_prior(terms: Terms, scale: float) -> tuple[Floats, Floats]:
+def _score_prior(terms: TermValues, scale: float) -> tuple[Floats, Floats]:
     """The prior means and deviations of the score's terms. A deviation to be learned is NaN."""
     declared = [term for part in _SCORE_PARTS for term in _declarations(part, getattr(terms, part))]
     deviation = np.array([term.deviation or np.nan for term in declared])
@@ -128,7 +128,7 @@ LARGEST_LOG_SHARPNESS = 20  # it only keeps a wild trial of the line search fini
 
 
 def _fit_scores(
-    terms: Terms, score: Floats, scale: float, earlier: SecondStage | None
+    terms: TermValues, score: Floats, scale: float, earlier: SecondStage | None
 ) -> SecondStage:
     """Fit the strength, sharpness and White terms to the scores, and leave out the draw terms."""
     strength, sharpness, white = (TermMatrix(getattr(terms, part)) for part in _SCORE_PARTS)
@@ -192,7 +192,7 @@ def _fit_draws(
 
 # %% ../../../../nbs/api/models/dynamic/forecast/second_stage.ipynb #1b5ba09a
 def fit_second_stage(
-    terms: Terms, score: Floats, scale: float, earlier: SecondStage | None = None
+    terms: TermValues, score: Floats, scale: float, earlier: SecondStage | None = None
 ) -> SecondStage:
     """Fit every coefficient, first those of the expected score and then those of draws.
 

@@ -18,7 +18,7 @@ from .folds import Plan, tolerance_factor
 from .pairing import Fixtures, Side, make_pairing
 from .prior import Settings, fit_strengths
 from .schedule import Schedule
-from .terms import Terms, evaluate_terms
+from .terms import TermValues, evaluate_terms
 from ..inference.resources import Reals, map_solves, single
 from ..inference.speed_settings import SpeedSettings
 from ..inference.timeline import Timeline
@@ -26,7 +26,9 @@ from ..inference.unknowns import Unknowns
 from ....runtime.arrays import Floats, Ints
 
 # %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #5a10f3cc
-def fold_terms(plan: Plan, snapshot: Snapshot, fold: slice, horizon: float | None = None) -> Terms:
+def fold_terms(
+    plan: Plan, snapshot: Snapshot, fold: slice, horizon: float | None = None
+) -> TermValues:
     """The terms of a fold's games.
 
     Args:
@@ -62,7 +64,7 @@ def fold_terms(plan: Plan, snapshot: Snapshot, fold: slice, horizon: float | Non
         rows=pool.rows[fold],
     )
     terms = evaluate_terms(make_pairing(snapshot, fixtures))
-    return Terms._make({name: single(row) for name, row in part.items()} for part in terms)
+    return TermValues._make({name: single(row) for name, row in part.items()} for part in terms)
 
 # %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #c4a7848d
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class Progress:
     speeds: SpeedSettings | None = None
     solutions: dict[int, Floats] = field(default_factory=dict)
     snapshots: dict[int, Snapshot] = field(default_factory=dict)
-    folds: dict[int, Terms] = field(default_factory=dict)
+    folds: dict[int, TermValues] = field(default_factory=dict)
 
 # %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #78d452a6
 FOLD_TOLERANCE = 0.2  # log odds
@@ -154,9 +156,9 @@ def walk(
     )
 
 # %% ../../../../nbs/api/models/dynamic/forecast/walk.ipynb #bbc946bb
-def training_games(plan: Plan, folds: dict[int, Terms]) -> tuple[Terms, Floats]:
+def training_games(plan: Plan, folds: dict[int, TermValues]) -> tuple[TermValues, Floats]:
     """The terms of all the `folds` of a `plan`, joined, and White's scores in their games."""
-    joined = Terms._make(
+    joined = TermValues._make(
         {name: np.hstack([of_fold[name] for of_fold in part]) for name in part[0]}
         for part in zip(*folds.values(), strict=True)
     )
