@@ -28,7 +28,9 @@ from chessrank.data.values.names import person_words
 SIDES = ["white", "black"]
 FULL_NAME = r"[^,()\d]+, [A-Z][a-z]{3}[^,()\d]*"
 CUT_EVENTS = 0.3  # of the events, for players whose names are cut in some
-LETTERS = [1, 1, 1, 2, 3]
+LETTERS = [1, 1, 1, 2, 3]  # left of a first name, drawn with equal chance
+NEVER_CUT, CUT_IN_SOME, ALWAYS_CUT = range(3)
+SIMILAR_FIRST_NAMES = 0.7  # difflib's ratio; a round figure
 
 
 def both(games: pd.DataFrame, suffix: str = "") -> pd.Series:
@@ -39,20 +41,23 @@ def both(games: pd.DataFrame, suffix: str = "") -> pd.Series:
 def cut_names(games: pd.DataFrame, seed: int) -> pd.Series:
     """The name of each side, with some first names cut short."""
     rng = np.random.default_rng(seed)
-    who, names = pd.factorize(both(games), sort=True)
+    player, names = pd.factorize(both(games), sort=True)
     parts = zip(names.str.partition(", "), rng.choice(LETTERS, len(names)), strict=True)
     short = np.array([f"{last}, {first[:letters]}" for (last, _, first), letters in parts], object)
     event = games.groupby(["event", games["time"].dt.year], dropna=False).ngroup().to_numpy()
     in_cut_event = np.tile(rng.random(event.max() + 1)[event] < CUT_EVENTS, 2)
-    habit = (rng.integers(3, size=len(names)) * names.str.fullmatch(FULL_NAME))[who]
-    cut = (habit == 2) | ((habit == 1) & in_cut_event)
-    return both(games).mask(cut, pd.Series(short[who]))
+    drawn = rng.integers(3, size=len(names))
+    treatment = np.where(names.str.fullmatch(FULL_NAME), drawn, NEVER_CUT)[player]
+    cut = (treatment == ALWAYS_CUT) | ((treatment == CUT_IN_SOME) & in_cut_event)
+    return both(games).mask(cut, pd.Series(short[player]))
 
 
 def alike(one: str, other: str) -> bool:
     """Whether two full names have nearly the same first name."""
     a, b = (person_words(name.partition(",")[2] + ",") or [name] for name in (one, other))
-    return a[0] in b or b[0] in a or SequenceMatcher(None, a[0], b[0]).ratio() >= 0.7
+    return (
+        a[0] in b or b[0] in a or SequenceMatcher(None, a[0], b[0]).ratio() >= SIMILAR_FIRST_NAMES
+    )
 
 
 def trial(games: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -65,10 +70,12 @@ def trial(games: pd.DataFrame, seed: int) -> pd.DataFrame:
     names = pd.DataFrame({"written": written, "owner": both(games)}).value_counts()
     names = names.reset_index(name="games").drop_duplicates("written")
     owner = dict(zip(names["written"], names["owner"], strict=True))
+
+    def is_fuller(other: str, name: str) -> bool:
+        return other != name and (owner[other] == other or len(other) > len(name))
+
     joined = {
-        text: sorted(
-            {owner[it] for it in texts if it != text and (owner[it] == it or len(it) > len(text))}
-        )
+        text: sorted({owner[other] for other in texts if is_fuller(other, text)})
         for texts in spellings
         for text in texts
     }
@@ -84,7 +91,8 @@ def score(games: pd.DataFrame, truth: str, half: int | None, seeds: int) -> None
     if truth == "names":
         games = games[both(games).str.fullmatch(FULL_NAME).to_numpy().reshape(2, -1).all(axis=0)]
     cut = pd.concat([trial(games, seed) for seed in range(seeds)], ignore_index=True)
-    names, same = both(games), str.__eq__ if truth == "ids" else alike
+    names = both(games)
+    same = str.__eq__ if truth == "ids" else alike
     known = set(names[both(games, "_fide_id").notna()] if truth == "ids" else names)
     if half is not None:
         surnames = cut["owner"].str.partition(",")[0]
@@ -92,13 +100,17 @@ def score(games: pd.DataFrame, truth: str, half: int | None, seeds: int) -> None
     cut = cut[cut["owner"].isin(known)]
     cut["right"] = [any(same(row.owner, name) for name in row.joined) for row in cut.itertuples()]
     merged = cut[cut["joined"].map(bool)]
-    told = merged["joined"].map(lambda owners: not known.isdisjoint(owners))
-    for verdict, rows in [("wrong", merged[told & ~merged["right"]]), ("no id", merged[~told])]:
+    scorable = merged["joined"].map(lambda owners: not known.isdisjoint(owners))
+    for verdict, rows in [
+        ("wrong", merged[scorable & ~merged["right"]]),
+        ("no id", merged[~scorable]),
+    ]:
         for row in rows.drop_duplicates("owner").head(20).itertuples():
             print(f"{verdict}: {row.written!r}, which is {row.owner!r}, joined {row.joined}")
-    right, possible = merged["right"][told], cut[cut["possible"]]
+    right = merged["right"][scorable]
+    possible = cut[cut["possible"]]
     print(f"{right.sum():,} of {len(right):,} merges are right ({right.mean():.2%}).")
-    print(f"Not scored: {(~told).sum():,} merges with a name that has no id.")
+    print(f"Not scored: {(~scorable).sum():,} merges with a name that has no id.")
     always = right.groupby(merged["owner"]).all()
     low, high = binomtest(int(always.sum()), len(always)).proportion_ci(method="wilson")
     print(f"Right in all {seeds} trials: {always.sum():,} of {len(always):,} players", end=" ")

@@ -55,11 +55,11 @@ def test_a_stage_is_the_mean_of_both_views_at_the_last_cut():
 
 
 @pytest.mark.parametrize(
-    ("gap", "ahead", "behind"),
+    ("lead", "ahead", "behind"),
     [(0.00003, UNCLEAR, UNCLEAR), (0.0005, UNCLEAR, UNCLEAR), (0.003, HOLDS, FAILS)],
 )
-def test_the_margin_for_a_setting_cuts_both_ways(gap, ahead, behind):
-    runs = {"gnn": run_with("groups=[0, 2, 5]", [0.68, 0.68 + gap, 0.7])}
+def test_the_margin_for_a_setting_cuts_both_ways(lead, ahead, behind):
+    runs = {"gnn": run_with("groups=[0, 2, 5]", [0.68, 0.68 + lead, 0.7])}
     assert claims.best_setting(runs, ["gnn"], "groups", 0).verdict == ahead
     assert claims.best_setting(runs, ["gnn"], "groups", 2).verdict == behind
     assert "0.0000" not in claims.best_setting(runs, ["gnn"], "groups", 0).measured

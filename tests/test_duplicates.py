@@ -106,8 +106,8 @@ def test_two_files_are_judged_as_wholes(one, other, games):
 
 
 def test_files_that_are_alike_without_proof_are_named():
-    reading = read_games([sheet("AB+ CD+", **DAY), sheet("AB+ DC+", **DAY)])
-    assert len(reading.games) == 4 and "too few to show" in reading.notes[0]
+    report = read_games([sheet("AB+ CD+", **DAY), sheet("AB+ DC+", **DAY)])
+    assert len(report.games) == 4 and "too few to show" in report.notes[0]
 
 
 def lichess(tmp_path, name, *ids, **more):
@@ -167,9 +167,9 @@ def season(first="2014-01-07", size=60):
 def test_mistyped_years_are_left_out_and_named(year, rows, step):
     games = season()
     games.loc[rows, "date"] = year + games.date[rows].str[4:]
-    reading = read_games(games[::step])
-    assert reading.skipped == {"mistyped": len(rows)} and set(reading.games.time.dt.year) == {2014}
-    assert f"row {rows[0] + 1 if step == 1 else 60 - rows[0]} ({year}-" in reading.notes[0]
+    report = read_games(games[::step])
+    assert report.skipped == {"mistyped": len(rows)} and set(report.games.time.dt.year) == {2014}
+    assert f"row {rows[0] + 1 if step == 1 else 60 - rows[0]} ({year}-" in report.notes[0]
 
 
 def test_a_future_year_is_caught_in_a_file_of_its_own_and_at_the_end():
@@ -183,17 +183,18 @@ def test_a_future_year_is_caught_in_a_file_of_its_own_and_at_the_end():
 def test_a_year_that_is_only_doubtful_is_rated_and_named(row, year):
     games = season()
     games.loc[row, "date"] = year + games.date[row][4:]
-    reading = read_games(games)
-    assert not reading.skipped and f"row {row + 1} ({year}-" in reading.notes[0]
+    report = read_games(games)
+    assert not report.skipped and f"row {row + 1} ({year}-" in report.notes[0]
 
 
 def test_a_collection_of_a_lifetime_loses_no_game():
     rng = np.random.default_rng(0)
-    for size in rng.integers(2, 40, 60):
+    games = season()
+    for size in [2, 3, 4, 5, *rng.integers(6, 40, 16)]:
         years = np.where(rng.random(size) < 0.8, 2001, rng.choice([1995, 1996, 2018], size))
         dates = (years - 1970).astype("datetime64[Y]") + rng.integers(0, 60, size).astype("m8[D]")
         for order in (dates, np.sort(dates), np.sort(dates)[::-1]):
-            assert not read_games(season()[:size].assign(date=order.astype(str))).skipped
+            assert not read_games(games[:size].assign(date=order.astype(str))).skipped
 
 
 def test_a_return_after_years_and_an_old_game_are_real():
@@ -221,9 +222,9 @@ def test_the_side_that_a_colourless_game_is_written_from_does_not_matter():
 
 def test_an_event_is_given_a_speed_by_pattern():
     games = sheet("AB+ CD+ EF+", **DAY, event=["Cup A", "Cup B", "Open"], time_control="5400+30")
-    reading = read_games(games, event_speeds=["cup=rapid", "* B=blitz", "none=blitz"])
-    assert list(reading.games.speed) == ["rapid", "blitz", "classical"]
-    assert reading.notes == ["No event matches 'none'."]
+    report = read_games(games, event_speeds=["cup=rapid", "* B=blitz", "none=blitz"])
+    assert list(report.games.speed) == ["rapid", "blitz", "classical"]
+    assert report.notes == ["No event matches 'none'."]
     with pytest.raises(chessrank.InputError, match="PATTERN=CLASS"):
         read_games(games, event_speeds={"cup": "fast"})
 
@@ -267,8 +268,8 @@ def test_check_names_an_official_rating_that_results_contradict():
 
 
 def test_a_copy_with_a_corrected_result_is_named():
-    reading = read_games([sheet(SWISS, **ROUNDS), sheet(SWISS.replace("BD=", "BD+"), **ROUNDS)])
-    assert len(reading.games) == 7 and "row 4 may be one game with two results" in reading.notes[0]
+    report = read_games([sheet(SWISS, **ROUNDS), sheet(SWISS.replace("BD=", "BD+"), **ROUNDS)])
+    assert len(report.games) == 7 and "row 4 may be one game with two results" in report.notes[0]
 
 
 @pytest.mark.parametrize("dated", [True, False])
@@ -276,9 +277,9 @@ def test_rows_that_are_pasted_twice_get_a_note(tmp_path, dated):
     night = sheet("AB+ CD= EF- GH+ IJ- KL= BC+ DE-", **{"date": "2024-05-07"} if dated else {})
     earlier = sheet("BA+ DC- AB+", **{"date": "2024-04-30"} if dated else {})
     pd.concat([earlier, night, night]).to_csv(tmp_path / "club.csv", index=False)
-    reading = read_games(tmp_path / "club.csv")
-    (note,) = reading.notes
-    assert len(reading.games) == 19
+    report = read_games(tmp_path / "club.csv")
+    (note,) = report.notes
+    assert len(report.games) == 19
     assert "8 games" in note and note.index("line 13") < note.index("line 5")
 
 

@@ -39,16 +39,18 @@ def test_clustered_error_sums_over_all_games_that_share_a_player():
 def test_shifts_match_scipy():
     rng = np.random.default_rng(1)
     strength = rng.normal(size=40)
-    gaps = feature_gaps(pd.DataFrame({"x": strength, "same": 1.0}), games_among(strength, 500, rng))
-    won, lost = (gaps.x.xs(result, level="white_wins") for result in (True, False))
-    shifts = shift_table(gaps)
+    differences = feature_gaps(
+        pd.DataFrame({"x": strength, "same": 1.0}), games_among(strength, 500, rng)
+    )
+    won, lost = (differences.x.xs(result, level="white_wins") for result in (True, False))
+    shifts = shift_table(differences)
     assert list(shifts.index) == ["x"]
     pooled = stats.ttest_ind(won, lost).statistic * np.sqrt(1 / len(won) + 1 / len(lost))
     welch = stats.ttest_ind(won, lost, equal_var=False).statistic
     assert shifts.effect.x == pytest.approx(pooled)
     assert shifts.t_independent.x == pytest.approx(welch, rel=0.01)
     assert shifts.auc.x == pytest.approx(stats.mannwhitneyu(won, lost)[0] / len(won) / len(lost))
-    assert shift_table(gaps[:5]).empty
+    assert shift_table(differences[:5]).empty
 
 
 def test_useless_features_pass_the_clustered_test_rarely_and_the_ordinary_one_often():

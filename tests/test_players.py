@@ -167,9 +167,9 @@ def test_an_update_joins_newcomers_by_alias_but_no_known_players(tmp_path):
     (tmp_path / "aliases").write_text("annie = Ann Lee\nbobby = Bo Berg")
     games = load_games(sheet(*((name, None, DAY) for name in ["Lee, Ann", "bobby", "Bo Berg"])))
     new = sheet(("annie", None, LATER), ("bobby", None, LATER))
-    added, reading = add_games(games, new, "new", aliases=tmp_path / "aliases")
+    added, report = add_games(games, new, "new", aliases=tmp_path / "aliases")
     assert list(added.games.white[3:]) == ["Lee, Ann", "bobby"]
-    assert any("does not join" in note for note in reading.notes)
+    assert any("does not join" in note for note in report.notes)
 
 
 @pytest.mark.parametrize("seed", range(6))

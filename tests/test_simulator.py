@@ -1,3 +1,5 @@
+"""The simulated world follows its own laws, and its seed decides it."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -30,8 +32,8 @@ def test_results_follow_the_true_strengths_through_elos_curve(world):
     games = world.games
     for _, month in list(games.groupby(games.time.dt.to_period("M")))[::6]:
         truth = world.strengths(month.time.iloc[0])
-        gap = truth[month.white].to_numpy() - truth[month.black].to_numpy() + 35
-        assert np.allclose(world.expected_score[month.index], 1 / (1 + 10 ** (-gap / 400)))
+        lead = truth[month.white].to_numpy() - truth[month.black].to_numpy() + 35
+        assert np.allclose(world.expected_score[month.index], 1 / (1 + 10 ** (-lead / 400)))
     surprise = (games.score - world.expected_score).groupby(pd.qcut(world.expected_score, 5))
     assert surprise.mean().abs().max() < 0.015
     assert 0.53 < games.score.mean() < 0.55
