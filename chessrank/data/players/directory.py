@@ -13,6 +13,7 @@ from functools import cached_property
 import pandas as pd
 
 from .aliases import Aliases
+from ..schema import SIDES
 from ..values.names import KEYS, loose_key, plain_key, widest_keys
 
 # %% ../../../nbs/api/data/players/directory.ipynb #21e5e851
@@ -117,7 +118,7 @@ def directory_of(
         spellings: By shown name, the ways in which a player has been written.
     """
     ids: dict[str, str] = {}
-    for side in ("white", "black"):
+    for side in SIDES:
         ids = dict.fromkeys(games[side].unique().astype("str").tolist(), "") | ids
         if f"{side}_fide_id" in games:
             with_ids = games[[side, f"{side}_fide_id"]].dropna().drop_duplicates(side).astype("str")

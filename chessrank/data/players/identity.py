@@ -227,8 +227,9 @@ def _alias_notes(unused: list[str], not_joined: list[tuple[str, str]]) -> list[s
 def _apply_aliases(players: Players, aliases: Aliases, saved: set[str]) -> Players:
     """Join and rename players as the aliases say, except that `saved` names never change."""
     targets, unused = _alias_targets(players, aliases)
-    target_of = dict(zip(players.names, targets, strict=True))
-    saved_pairs = [(name, target) for name, target in target_of.items() if name in saved]
+    pairs = list(zip(players.names, targets, strict=True))
+    target_of = dict(pairs)
+    saved_pairs = [(name, target) for name, target in pairs if name in saved]
     # Of the saved players with one target, newcomers join the one who has that very name, if any.
     exact_last = sorted(saved_pairs, key=lambda pair: (pair[0] == pair[1], pair))
     saved_as = {target: name for name, target in exact_last}

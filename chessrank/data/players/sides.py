@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 
 from ..fields.parsing import Rows, concatenated
 from ..games import DAYS_PER_MONTH, days, official_ratings
+from ..schema import SIDES
 from ..values.dates import DAY, NONE, ONE_DAY, PRECISIONS
 from ..values.records import Column, constant, encode, stack
 from ...runtime.arrays import Floats, Ints
@@ -120,7 +121,7 @@ def _known_days(day: Floats, precision: Ints) -> Floats:
 
 def _both_sides(columns: dict[str, Column], suffix: str, games: int) -> Column:
     """White's column with this suffix, followed by Black's. A missing column is blank."""
-    sides = [columns.get(side + suffix, constant("", games)) for side in ("white", "black")]
+    sides = [columns.get(side + suffix, constant("", games)) for side in SIDES]
     blank = all(side.values[:2].to_pylist() == [""] for side in sides)
     return constant("", 2 * games) if blank else stack(sides)
 
@@ -154,8 +155,8 @@ def _encoded(column: pd.Series) -> Column:
 
 def sides_of_games(games: pd.DataFrame) -> Sides:
     """The sides of a table of `games`."""
-    wanted = games.filter(regex="^((white|black)(_fide_id|_id)?|event)$")
-    text = {str(name): _encoded(column) for name, column in wanted.items()}
+    per_side = [side + suffix for side in SIDES for suffix in ("", "_fide_id", "_id")]
+    text = {name: _encoded(games[name]) for name in [*per_side, "event"] if name in games}
     missing = pd.Series(np.nan, games.index)
     precision = pd.Index(PRECISIONS).get_indexer(games.get("date_precision", missing)).clip(DAY)
     return Sides(
