@@ -14,7 +14,7 @@ import chessrank
 from chessrank.data import pool
 from chessrank.data.packing import packed
 from chessrank.data.simulation.world import simulate
-from chessrank.models.dynamic.inference import resources, timeline
+from chessrank.models.dynamic.inference import resources, timeline, uncertainty
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.models.dynamic.rating import official, volatility
 from chessrank.reporting.lists import ranks
@@ -93,7 +93,9 @@ def test_rate_makes_no_table_of_strings_and_few_bytes_a_game(tmp_path, monkeypat
     monkeypatch.setattr(arrays, "BLOCK", 2000)
     monkeypatch.setattr(ranks, "MOST_SIMULATED_LISTS", 20)
     monkeypatch.setattr(resources, "thread_count", lambda: 1)
-    games = simulate(260_000, seed=2).games
+    monkeypatch.setattr(uncertainty, "GAMES_TIMES_DRAWS", 0)  # the fewest draws, as in a large pool
+    monkeypatch.setattr(uncertainty, "MANY_GAMES", 0)
+    games = simulate(100_000, seed=2).games
     games[:3000].to_parquet(tmp_path / "games.parquet")
     assert len(chessrank.rate(tmp_path / "games.parquet")) > 100
     games = packed(games)
