@@ -8,7 +8,7 @@ PYTHON = python3
 BIN = .venv/bin
 ENV = .venv/installed
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
-ONE_THREAD = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
+ONE_THREAD = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 NUMBA_NUM_THREADS=1
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .NOTPARALLEL:

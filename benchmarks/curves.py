@@ -13,7 +13,7 @@ from chessrank.data.pool import Pool
 from chessrank.evaluation.draws import fit_drawishness, split_score
 from chessrank.evaluation.metrics import deviances
 from chessrank.evaluation.model import ELO_PER_LOGIT, Model
-from chessrank.evaluation.newcomers import with_offset
+from chessrank.evaluation.newcomers import with_newcomer_offset
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.runtime.arrays import Floats
 
@@ -29,11 +29,11 @@ class Curve(NamedTuple):
 
     def expected(self, gap: Floats, variance: Floats, newcomer_sign: Floats) -> Floats:
         lead = (self.scale * gap + self.advantage) / np.sqrt(1 + self.damping * variance)
-        return with_offset(expit(lead), newcomer_sign, self.newcomer_offset)
+        return with_newcomer_offset(expit(lead), newcomer_sign, self.newcomer_offset)
 
 
 def fit_curve(gap: Floats, variance: Floats, newcomer_sign: Floats, score: Floats) -> Curve:
-    """The curve of lowest deviance. The offset has the prior of `fit_offset`, a standard normal."""
+    """The curve of lowest deviance. The newcomer's offset has a standard normal prior."""
     # The search is in units that suit these ratings, or it stalls where they are widely spread.
     unit = 1 / np.array([max(1, gap.std()), 1, max(1, variance.mean()), 1])
 

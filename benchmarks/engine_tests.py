@@ -19,7 +19,7 @@ from chessrank.data.simulation.engines import BALANCED, UNBALANCED, Book, gauntl
 from chessrank.models.dynamic.model import ChessRank
 from chessrank.reporting.engines.next_games import next_games
 from chessrank.reporting.lists.ranks import Z95
-from chessrank.reporting.lists.superiority import gap_variances, joint_ratings
+from chessrank.reporting.lists.superiority import difference_variances, joint_ratings
 from chessrank.runtime.atomic import atomic_output
 
 FIRST_SEED = 1000  # the tests use lower ones
@@ -33,7 +33,7 @@ def random_strengths(size: int, spread: float, rng: np.random.Generator) -> dict
 def differences(games: pd.DataFrame, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """The list's difference from the first engine to each other one, and its margin."""
     rating, covariance = joint_ratings(ChessRank(constant=True).fit(games), names)
-    return rating[0] - rating[1:], Z95 * np.sqrt(gap_variances(covariance)[0, 1:])
+    return rating[0] - rating[1:], Z95 * np.sqrt(difference_variances(covariance)[0, 1:])
 
 
 def margins() -> pd.DataFrame:

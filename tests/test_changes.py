@@ -35,7 +35,7 @@ def by_player(table):
     return table.set_index("player").sort_index()
 
 
-def with_games(games, *rows):
+def require_games(games, *rows):
     return pd.concat([games, pd.DataFrame(rows, columns=list(games)[: len(rows[0])])])
 
 
@@ -122,7 +122,7 @@ def test_the_day_that_is_named_is_inside_the_span(club, no_refits):
 
 
 def test_a_newcomer_has_no_change_and_cannot_be_the_anchor(club, no_refits):
-    games = with_games(club, (pd.Timestamp(NIGHT), "Eve Queen", "Adult01", 1.0))
+    games = require_games(club, (pd.Timestamp(NIGHT), "Eve Queen", "Adult01", 1.0))
     row = by_player(changes(games)).loc["Eve Queen"]
     assert row[["previous", "previous_rank", "change", "own_games", "others"]].isna().all()
     assert f"enters the list at {row.rating:.0f}" in why(games, "queen, eve")
@@ -173,7 +173,7 @@ def test_periods_rounds_and_vague_dates(club, no_refits):
         elo_changes(club.drop(columns="time"))
     with pytest.raises(InputError, match="number of a round"):
         elo_changes(rounds, from_=NIGHT)
-    vague = with_games(club.astype({"time": str}), *[("2025", "Adult03", "Junior01", 0.0)] * 2)
+    vague = require_games(club.astype({"time": str}), *[("2025", "Adult03", "Junior01", 0.0)] * 2)
     table = elo_changes(vague)
     assert by_player(table).previous.equals(by_player(elo_rate(vague, as_of=EVE)).rating)
     assert table.games.sum() == elo_changes(club).games.sum()
@@ -192,13 +192,13 @@ def test_one_players_games_add_up_to_their_row(club, no_refits):
 
 def test_the_sentence_names_the_cause_that_was_planted(club, no_refits):
     day = pd.Timestamp("2025-01-21")
-    met = with_games(club, *[(pd.Timestamp(NIGHT), "Eve Queen", "Adult05", 0.5)] * 4)
+    met = require_games(club, *[(pd.Timestamp(NIGHT), "Eve Queen", "Adult05", 0.5)] * 4)
     streak = [(day, "Adult05", f"Adult0{n}", 1.0) for n in (1, 2, 3, 4, 6, 7)]
-    said = why(with_games(met, *streak), "Eve Queen")
+    said = why(require_games(met, *streak), "Eve Queen")
     assert "did not play on 2025-01-21" in said
     assert "mainly because past opponents now look stronger than they did: Adult05 (+" in said
     assert "met 4 times; has since scored 6/6" in said
-    games = with_games(club, *streak)
+    games = require_games(club, *streak)
     assert "mainly because the whole list moved to hold Adult05" in why(
         games, "Junior01", anchors={"Adult05": 2000}
     )

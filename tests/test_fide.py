@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import norm
 
 from chessrank.models.classical.fide import (
-    GAP_FOR_SCORE,
+    DIFFERENCE_FOR_SCORE,
     LARGEST_DIFFERENCES,
     expected_hundredths,
     first_rating,
@@ -64,7 +64,7 @@ def test_fide_rounds_once_a_month_and_keeps_k_10():
 
 def test_table_of_gaps_for_a_score():
     printed = {50: 0, 51: 7, 53: 21, 57: 50, 64: 102, 75: 193, 85: 296, 92: 401, 99: 677, 100: 800}
-    assert {p: GAP_FOR_SCORE[p - 50] for p in printed} == printed
+    assert {p: DIFFERENCE_FOR_SCORE[p - 50] for p in printed} == printed
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from chessrank.data import capacity, spreading
+from chessrank.data import capacity, parallel_reading
 from chessrank.data.formats import delimited, pgn, streams
 from chessrank.data.formats.movetext import all_fingerprints, fingerprint
 from chessrank.data.groups import component_roots
@@ -43,7 +43,7 @@ def in_small_parts(monkeypatch, threads):
     monkeypatch.setattr(delimited, "QUICK_FROM_BYTES", 1)
     for module in (batches, pgn):
         monkeypatch.setattr(module, "BATCH_ROWS", 10)
-    for module in (parallel, spreading):
+    for module in (parallel, parallel_reading):
         monkeypatch.setattr(module, "thread_count", lambda: threads)
 
 
@@ -86,11 +86,11 @@ def test_files_read_the_same_on_processes(tmp_path, monkeypatch):
     for seed in range(3):
         (tmp_path / f"{seed}.pgn").write_text("".join(month(40, seed) + month(3)))
     (tmp_path / "members.csv").write_text("name,phone\nAnn,1\n")
-    in_turn, started, on_processes = account("."), [], spreading.process_pool
-    monkeypatch.setattr(spreading, "PROCESSES_FROM_BYTES", 1)
-    monkeypatch.setattr(spreading, "thread_count", lambda: 2)
+    in_turn, started, on_processes = account("."), [], parallel_reading.process_pool
+    monkeypatch.setattr(parallel_reading, "PROCESSES_FROM_BYTES", 1)
+    monkeypatch.setattr(parallel_reading, "thread_count", lambda: 2)
     monkeypatch.setattr(
-        spreading, "process_pool", lambda *args: started.append(1) or on_processes(*args)
+        parallel_reading, "process_pool", lambda *args: started.append(1) or on_processes(*args)
     )
     assert account(".") == in_turn and started and in_turn[1] == {"duplicate": 9}
 

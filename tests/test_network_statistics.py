@@ -6,9 +6,14 @@ import pytest
 from scipy import stats
 
 from chessrank.analysis.census import timeline, white_advantage
-from chessrank.analysis.published import is_report_games
-from chessrank.analysis.random_graphs import fitted_models
-from chessrank.analysis.shifts import clustered_error, feature_gaps, player_features, shift_table
+from chessrank.analysis.random_graphs import fitted_random_graphs
+from chessrank.analysis.report_figures import is_report_games
+from chessrank.analysis.shifts import (
+    clustered_error,
+    feature_differences,
+    player_features,
+    shift_table,
+)
 from chessrank.analysis.structure import describe
 from chessrank.analysis.tails import fit_tail
 from chessrank.data.groups import components
@@ -39,7 +44,7 @@ def test_clustered_error_sums_over_all_games_that_share_a_player():
 def test_shifts_match_scipy():
     rng = np.random.default_rng(1)
     strength = rng.normal(size=40)
-    differences = feature_gaps(
+    differences = feature_differences(
         pd.DataFrame({"x": strength, "same": 1.0}), games_among(strength, 500, rng)
     )
     won, lost = (differences.x.xs(result, level="white_wins") for result in (True, False))
@@ -56,7 +61,7 @@ def test_shifts_match_scipy():
 def test_useless_features_pass_the_clustered_test_rarely_and_the_ordinary_one_often():
     rng = np.random.default_rng(2)
     games = games_among(rng.normal(size=150), 3000, rng)
-    shifts = shift_table(feature_gaps(pd.DataFrame(rng.normal(size=(150, 400))), games))
+    shifts = shift_table(feature_differences(pd.DataFrame(rng.normal(size=(150, 400))), games))
     assert 0.02 < np.mean(shifts.p < 0.05) < 0.09
     assert np.mean(shifts.t_independent.abs() > 1.96) > 0.3
 
@@ -124,7 +129,7 @@ def test_kaggle_tail(giant):
 
 
 def test_kaggle_random_graphs_give_the_reports_table(giant):
-    models = fitted_models(giant.adjacency())
+    models = fitted_random_graphs(giant.adjacency())
     assert "0.37" in list(models)[1]
     printed = [(3.37, 0.003, 0.003), (3.62, 0.176, 0.171), (3.06, 0.013, 0.011)]
     for model, (path, *clustering) in zip(models.values(), printed, strict=True):

@@ -11,7 +11,7 @@ from chessrank.data.formats.clocks import clock_controls
 from chessrank.data.formats.movetext import fingerprint
 from chessrank.data.loading import load_games, read_games
 from chessrank.data.options import ReadOptions
-from chessrank.data.sources import gather_source
+from chessrank.data.sources import parse_source
 
 HANDLES = {"White": "annpawn", "Black": "bobrook"}
 LICHESS = HANDLES | {"Site": "https://lichess.org/abcd0001", "Event": "Friday Club"}
@@ -312,7 +312,7 @@ def test_a_game_has_one_id_in_pgn_and_in_json(tmp_path):
     files += [pgn(Site="https://lichess.org/broadcast/cup/round-1/abcd0001", GameId="?")]
     for number, text in enumerate(files):
         (tmp_path / f"{number}.txt").write_text(text)
-    ids = gather_source(tmp_path, ReadOptions()).joined().text["game_id"]
+    ids = parse_source(tmp_path, ReadOptions()).joined().text["game_id"]
     assert [ids[row] for row in range(6)] == ["abcd0001"] * 3 + [address] * 2 + [""]
 
 

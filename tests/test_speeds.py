@@ -16,7 +16,7 @@ SPEEDS = ["classical", "rapid", "blitz"]
 
 @pytest.fixture(scope="module")
 def world():
-    return simulate_speeds(6000, gap=100, seed=50)
+    return simulate_speeds(6000, offset_spread=100, seed=50)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_what_is_learned_of_each_speed(model):
     learned = model.speeds_
     assert learned.gap_spread[["rapid", "blitz"]].between(65, 135).all()
     assert learned.draw_rate.classical > learned.draw_rate.rapid > learned.draw_rate.blitz
-    without_offsets = ChessRank().fit(simulate_speeds(6000, gap=0, seed=50).games).speeds_
+    without_offsets = ChessRank().fit(simulate_speeds(6000, offset_spread=0, seed=50).games).speeds_
     assert without_offsets.gap_spread.max() < 45
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from chessrank.data.loading import read_games
-from chessrank.data.unplayed import unplayed_of
+from chessrank.data.unplayed import unplayed_games
 from chessrank.events.results.crosstable import crosstable
 from chessrank.events.results.scorecards import scorecards
 from chessrank.events.results.standings import standings
@@ -49,7 +49,7 @@ def messy_report(players, rounds, seed, round_robin=False):
 
 def cards_of(path):
     reading = read_games(path)
-    return scorecards(reading.games, unplayed_of(reading))
+    return scorecards(reading.games, unplayed_games(reading))
 
 
 def checked_by_fide(path, system):

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from .claims import FAILS, HOLDS, UNCLEAR, UNTESTED, Finding, by_margin
-from .random_graphs import FEWEST_PLAYERS, fitted_models
+from .random_graphs import FEWEST_PLAYERS, fitted_random_graphs
 from .shifts import feature_shifts
 from .structure import describe
 from .tails import fit_tail
@@ -50,7 +50,7 @@ def not_small_world(adjacency: csr_array) -> Finding:
     """Judge the claim that the network with this `adjacency` is no small world."""
     if adjacency.shape[0] < FEWEST_PLAYERS:
         return UNTESTED
-    erdos_renyi, *_ = fitted_models(adjacency).values()
+    erdos_renyi, *_ = fitted_random_graphs(adjacency).values()
     real, random = describe(adjacency), describe(erdos_renyi)
     path_ratio = real.mean_path / random.mean_path
     clustering_ratio = real.clustering / max(random.clustering, 1 / real.players)

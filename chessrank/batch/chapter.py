@@ -62,14 +62,14 @@ def start_chapter(
     level = log.level
     log.setLevel(logging.ERROR)
     try:
-        reading = read_games(_located(games), **options)
+        report = read_games(_located(games), **options)
     finally:
         log.setLevel(level)
-    if reading.games.empty:
-        raise InputError(f"There are no games to study. {reading.summary()}")
-    if reading.skipped or reading.notes:
-        say(" ".join(map(escape, [reading.summary(), *reading.notes])))
-    return reading.games
+    if report.games.empty:
+        raise InputError(f"There are no games to study. {report.summary()}")
+    if report.skipped or report.notes:
+        say(" ".join(map(escape, [report.summary(), *report.notes])))
+    return report.games
 
 # %% ../../nbs/api/batch/chapter.ipynb #146be567
 def chapter_runs(runs: str | Path, games: pd.DataFrame) -> dict[str, Run]:

@@ -17,7 +17,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from .notebooks import chapter_paths, has_tag, read_notebook
 from .pages import page_description, page_title
-from ..data.loading import Reading
+from ..data.loading import ReadReport
 from ..reporting.prose import escape, games_label, markdown_table
 from ..runtime.counts import counted
 
@@ -65,19 +65,19 @@ def with_findings(front: NotebookNode, notebooks: Notebooks) -> NotebookNode:
 
 # %% ../../nbs/api/batch/front_page.ipynb #86506bd7
 def study_front_page(
-    reading: Reading, chapters: Notebooks, results: pd.DataFrame, failed: Mapping[str, str]
+    report: ReadReport, chapters: Notebooks, results: pd.DataFrame, failed: Mapping[str, str]
 ) -> NotebookNode:
     """The front page of a batch's site.
 
     Args:
-        reading: The report of reading the games.
+        report: The report of reading the games.
         chapters: The executed chapters, by their paths under nbs/.
         results: The table of results.
         failed: The error of each notebook that failed, by its path.
     """
-    games = reading.games
+    games = report.games
     players = pd.concat([games["white"], games["black"]]).nunique()
-    remarks = [reading.summary(), *reading.notes] if reading.skipped else reading.notes
+    remarks = [report.summary(), *report.notes] if report.skipped else report.notes
     opening = [
         "# The study",
         f"This is chessrank's study of **{games_label(games)}**: {counted(len(games), 'game')} "

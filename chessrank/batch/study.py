@@ -151,11 +151,11 @@ def study(
     if jobs is not None and jobs < 1:
         raise InputError(f"At least one job must run at a time, not {jobs}.")
     asked = [name.lower() for name in ([variants] if isinstance(variants, str) else variants or [])]
-    reading = read_games(games, scheduler=scheduler, **options)
-    if reading.games.empty:
+    report = read_games(games, scheduler=scheduler, **options)
+    if report.games.empty:
         raise InputError("There are no games to study. `chessrank check` says what was skipped.")
-    split_games(giant_component(reading.games))  # refuses too few games
-    profile = profile or ("quick" if provenance_of(reading.games).simulated else "full")
+    split_games(giant_component(report.games))  # refuses too few games
+    profile = profile or ("quick" if provenance_of(report.games).simulated else "full")
     settings = Path(settings or PROJECT / "settings.ini")
     if profile not in PROFILES:
         raise unknown_name("profile", profile, PROFILES)
@@ -164,16 +164,16 @@ def study(
         paths = _chapters(chapter_paths(), chapters)
     wanted = asked or chapters is None or any(reads_name(read_notebook(p), "runs") for p in paths)
     chosen = _choose(settings, profile, asked) if wanted else {}
-    _log.info("Studying %s games in the %s profile", f"{len(reading.games):,}", profile)
-    with open_folder(out, [*reading.paths, settings]) as folder:
+    _log.info("Studying %s games in the %s profile", f"{len(report.games):,}", profile)
+    with open_folder(out, [*report.paths, settings]) as folder:
         if site:
             folder.claim("site/index.html")
-        batch = Batch(reading.games, profile, folder, jobs, scheduler)
+        batch = Batch(report.games, profile, folder, jobs, scheduler)
         results = run_batch(batch, chosen, paths)
         done = Study(folder.root, results, batch.ran, batch.reused, batch.failed)
         if site:
             notebooks = sorted([*done.ran, *done.reused, *done.failed])
-            done.site = study_site(folder, notebooks, reading, results, done.failed)
+            done.site = study_site(folder, notebooks, report, results, done.failed)
     if done.failed:
         raise StudyError(done)
     return done

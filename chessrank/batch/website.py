@@ -27,7 +27,7 @@ from .notebooks import PROJECT, notebook_bytes, read_notebook
 from .out_folder import PRIVATE, OutFolder, open_folder
 from .pages import as_page, page_title, page_url
 from .sidebar import folder_pages, sidebar
-from ..data.loading import Reading
+from ..data.loading import ReadReport
 from ..runtime.code_hash import digest
 from ..runtime.counts import counted
 from ..runtime.errors import ChessrankError
@@ -133,7 +133,7 @@ def project_site(out: str | Path) -> Path:
 def study_site(
     out: OutFolder,
     executed: Iterable[str],
-    reading: Reading,
+    report: ReadReport,
     results: pd.DataFrame,
     failed: Mapping[str, str],
 ) -> Path | None:
@@ -142,7 +142,7 @@ def study_site(
     Args:
         out: The batch's folder.
         executed: The paths of its notebooks, in that folder.
-        reading: The report of reading the games.
+        report: The report of reading the games.
         results: The table of results.
         failed: The error of each notebook that failed, by its path.
 
@@ -161,5 +161,5 @@ def study_site(
             variants[f"study/variant-{path.name}"] = notebook
         else:
             chapters[f"study/{path.name}"] = notebook
-    front = study_front_page(reading, chapters, results, failed)
+    front = study_front_page(report, chapters, results, failed)
     return render_site({"index.ipynb": front} | chapters | variants, out, "site/")

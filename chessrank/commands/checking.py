@@ -15,7 +15,7 @@ import pandas as pd
 from .inputs import is_fit, open_inputs
 from ..data.check import findings_of, read_to_check
 from ..data.games import official_ratings
-from ..data.loading import Reading
+from ..data.loading import ReadReport
 from ..data.options import ReadOptions
 from ..data.sources import Source
 from ..evaluation.model import Model
@@ -46,7 +46,7 @@ def check(games: Source | Model, **options: Any) -> dict[str, Any]:
     """
     if is_fit(games):
         inputs = open_inputs(games, **options)
-        report = Reading(inputs.games)
+        report = ReadReport(inputs.games)
         model = inputs.model
     else:
         report = read_to_check(games, **options)

@@ -23,7 +23,7 @@ from .played import Played, played_in_event, played_in_file, players_of
 from ..data.entrants import EntryList, is_report, read_entrants
 from ..data.loading import assemble
 from ..data.options import read_options
-from ..data.sources import Source, gather_source
+from ..data.sources import Source, parse_source
 from ..evaluation.model import Model
 from ..events.odds.entrants import Entrants, check_entrants
 from ..reporting.lists.rating_list import pool_groups
@@ -93,8 +93,8 @@ class Contest:
         """Whether the odds come from the official ratings, and not from the model."""
         if self.inputs.games.empty:
             return True
-        with_games = self.official.index.isin(players_of(self.inputs.games)).sum()
-        return self.official.count() > with_games and not self._model_uses_official
+        require_games = self.official.index.isin(players_of(self.inputs.games)).sum()
+        return self.official.count() > require_games and not self._model_uses_official
 
     def _by_pairing_number(self) -> pd.Series:
         """The official ratings, in the order of the pairing numbers."""
@@ -193,7 +193,7 @@ def _open_games_or_entry_list(games: Source | Model, options: dict[str, Any]) ->
         fitting, given = split_options(options)
         given = without_filters(given)
         chosen = read_options(**given)
-        report = assemble(gather_source(games, chosen), chosen)
+        report = assemble(parse_source(games, chosen), chosen)
         if report.games.empty:
             fitting = FitOptions(seed=fitting.seed)
             return Inputs(report.games, new_model(fitting), fitting, given, report.paths)

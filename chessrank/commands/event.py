@@ -31,7 +31,7 @@ from chessrank.events.results.standings import (
     TIE_BREAKS,
     standings,
 )
-from ..models.classical.fide import GAP_FOR_SCORE
+from ..models.classical.fide import DIFFERENCE_FOR_SCORE
 from ..reporting.lists.rating_list import SAME_SCALE
 from ..runtime.counts import counted, tally
 from ..runtime.errors import InputError
@@ -107,7 +107,7 @@ def _rating_notes(table: pd.DataFrame) -> list[str]:
     notes = []
     if table["rating"].isna().any() and table["rating"].notna().any():
         notes.append("Expected scores and performances leave out games against the unrated.")
-    if (abs(table["performance"] - table["opponents"]) == GAP_FOR_SCORE[-1]).any():
+    if (abs(table["performance"] - table["opponents"]) == DIFFERENCE_FOR_SCORE[-1]).any():
         notes.append(
             "By FIDE's convention, all the points or none is a performance 800 from the "
             "opponents' average."

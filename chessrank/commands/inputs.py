@@ -18,13 +18,13 @@ import pandas as pd
 
 from .fitting import link_versions, model_name, new_model, ranked_by
 from .options import FitOptions, split_options
-from ..data.loading import Reading, read_games, with_games
+from ..data.loading import ReadReport, read_games, require_games
 from ..data.options import FILTERS, LAYOUT, ReadOptions, read_options
 from ..data.packing import unpacked
 from ..data.pairings import known_names
 from ..data.provenance import provenance_of, with_provenance
 from ..data.sources import Source, source_names
-from ..data.unplayed import kept_unplayed, unplayed_of, with_unplayed
+from ..data.unplayed import kept_unplayed, unplayed_games, with_unplayed
 from ..evaluation.model import Model
 from ..evaluation.protocol import clone
 from ..models.store import is_saved_fit, open_fit
@@ -96,7 +96,7 @@ def typed_names(inputs: Inputs, names: Sequence[str], newcomers: Sequence[str] =
     return known_names(inputs.games, names, inputs.read_options.get("aliases"), newcomers)
 
 
-def having_read(inputs: Inputs, report: Reading) -> Inputs:
+def having_read(inputs: Inputs, report: ReadReport) -> Inputs:
     """The inputs, with the paths and cautions of further files added.
 
     Args:
@@ -165,7 +165,7 @@ def _from_fit(
 _MOST_CAUTIONS = 5
 
 
-def _notes(report: Reading) -> list[Note | str]:
+def _notes(report: ReadReport) -> list[Note | str]:
     notes: list[Note | str] = []
     if report.skipped:
         notes.append(f"Games skipped: {tally(report.skipped.items())}.")
@@ -175,7 +175,7 @@ def _notes(report: Reading) -> list[Note | str]:
     return notes
 
 
-def _cautions(report: Reading) -> list[str]:
+def _cautions(report: ReadReport) -> list[str]:
     cautions = report.notes[:_MOST_CAUTIONS]
     if left_out := len(report.notes) - len(cautions):
         cautions.append(f"chessrank check has {counted(left_out, 'more note')} on the files.")
@@ -197,14 +197,14 @@ def with_layouts(games: pd.DataFrame, source: Source, options: Mapping[str, Any]
 
 def _from_games(source: Source, fitting: FitOptions, options: dict[str, Any], kept: bool) -> Inputs:
     model = new_model(fitting)
-    report = with_games(read_games(source, fingerprints=kept, to_rate=True, **options))
+    report = require_games(read_games(source, fingerprints=kept, to_rate=True, **options))
     games = with_provenance(
         report.table,
         results_only=bool(options.get("ignore_official_ratings")),
         filters=_filters_in_use(options | {"until": None}),
         families=dict(fitting.families) if isinstance(fitting.families, Mapping) else {},
     )
-    unplayed = partial(unplayed_of, report, **options)
+    unplayed = partial(unplayed_games, report, **options)
     if kept:
         games = with_unplayed(with_layouts(games, source, options), unplayed())
     return Inputs(

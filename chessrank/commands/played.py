@@ -18,7 +18,7 @@ from ..data.loading import read_games
 from ..data.options import LAYOUT
 from ..data.pairings import read_pairings
 from ..data.sources import Source
-from ..data.unplayed import unplayed_of
+from ..data.unplayed import unplayed_games
 from ..data.update import add_games
 from ..data.values.names import is_bye, is_nameless
 from ..events.results.editions import find_event, with_editions
@@ -114,7 +114,7 @@ def played_in_file(inputs: Inputs, source: Source, pairings: bool = False) -> tu
     """
     report = read_games(source, fingerprints="fingerprint" in inputs.games, **inputs.read_options)
     games = report.games
-    unplayed = unplayed_of(report, **inputs.read_options)
+    unplayed = unplayed_games(report, **inputs.read_options)
     inputs = having_read(inputs, report)
     if len(games):
         options = {name: value for name, value in inputs.read_options.items() if name not in LAYOUT}

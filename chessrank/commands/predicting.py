@@ -14,7 +14,7 @@ import pandas as pd
 from .inputs import Inputs, fitted, having_read, open_inputs, typed_names
 from .options import FitOptions
 from .targets import check_out, deliver, input_notes
-from ..data.loading import Reading
+from ..data.loading import ReadReport
 from ..data.options import ReadOptions
 from ..data.pairings import read_pairings
 from ..data.sources import Source
@@ -26,7 +26,7 @@ from ..runtime.signatures import takes_options
 # %% ../../nbs/api/commands/predicting.ipynb #be7612b6
 def _read_pairings(
     inputs: Inputs, source: Source | None, white: str | None, black: str | None
-) -> Reading:
+) -> ReadReport:
     """The pairings of a file, or the one between two typed names."""
     if source is not None and white is None and black is None:
         return read_pairings(source, inputs.games, **inputs.read_options)
@@ -35,7 +35,7 @@ def _read_pairings(
     white, black = typed_names(inputs, [white, black])
     if white == black:
         raise InputError(f"{white!r} cannot play both colours.")
-    return Reading(pd.DataFrame({"white": [white], "black": [black]}))
+    return ReadReport(pd.DataFrame({"white": [white], "black": [black]}))
 
 
 @takes_options(FitOptions, ReadOptions)

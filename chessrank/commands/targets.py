@@ -18,7 +18,7 @@ from .inputs import Inputs
 from ..data.loading import assemble
 from ..data.options import ReadOptions, read_options
 from ..data.provenance import provenance_of
-from ..data.sources import gather_source
+from ..data.sources import parse_source
 from ..data.values.records import NotGames
 from ..models.registry import DEFAULT_MODEL
 from ..models.store import is_saved_fit
@@ -70,7 +70,7 @@ def _is_our_crosstable_of(path: Path, games: pd.DataFrame) -> bool:
     """Whether a file is a crosstable of ours, all of whose pairs have met in these games."""
     with suppress(Exception):
         if list(_first_rows(path))[:4] == ["no", "rank", "player", "rating"]:
-            in_file = assemble(gather_source(path, ReadOptions()), ReadOptions()).games
+            in_file = assemble(parse_source(path, ReadOptions()), ReadOptions()).games
             return _pairs_of(in_file) <= _pairs_of(games)
     return False
 
@@ -78,7 +78,7 @@ def _is_our_crosstable_of(path: Path, games: pd.DataFrame) -> bool:
 def _holds_games(path: Path, options: ReadOptions, results: bool = True) -> bool | None:
     """Whether a file holds games, or without `results` pairings. `None` if it has faulty ones."""
     try:
-        parts = gather_source(path, options, results).parts
+        parts = parse_source(path, options, results).parts
     except InputError as error:
         return False if type(error) is NotGames else None
     return any(len(part.numbers["outcome"]) for part in parts)

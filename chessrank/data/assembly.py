@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .fields.parsing import Rows
+from .fields.parsing import ParsedGames
 from .options import SPEEDS
 from .packing import narrowed, unpacked
 from .schema import COLUMNS, SCHEMA, ColumnSpec, ColumnType
@@ -24,7 +24,7 @@ from .values.variants import STANDARD
 from ..runtime.arrays import Floats, Ints, Mask
 
 # %% ../../nbs/api/data/assembly.ipynb #6435b4a6
-def placed_times(rows: Rows) -> Floats:
+def placed_times(rows: ParsedGames) -> Floats:
     """The time of each of the `rows`, with a place found for those that have none."""
     time, event = rows.numbers["time"], rows.text["event"]
     missing = np.isnan(time)
@@ -39,7 +39,7 @@ def placed_times(rows: Rows) -> Floats:
     return np.where(missing, place // unit * unit, time)
 
 
-def time_columns(rows: Rows, time: Floats) -> pd.DataFrame:
+def time_columns(rows: ParsedGames, time: Floats) -> pd.DataFrame:
     """The column `time` and, unless all times are exact period numbers, `date_precision`.
 
     Args:
@@ -74,7 +74,7 @@ def _player_columns(white: Column, black: Column) -> dict[str, pd.Series]:
     return {"white": whites, "black": pd.Series(blacks, copy=False)}
 
 
-def _derived_columns(rows: Rows, time: Floats) -> dict[str, Any]:
+def _derived_columns(rows: ParsedGames, time: Floats) -> dict[str, Any]:
     """The columns that are not a plain copy of what was parsed."""
     columns = dict(time_columns(rows, time).items())
     columns["score"] = rows.numbers["outcome"] / np.float32(2)
@@ -85,7 +85,7 @@ def _derived_columns(rows: Rows, time: Floats) -> dict[str, Any]:
     return columns | _player_columns(rows.text["white"], rows.text["black"])
 
 # %% ../../nbs/api/data/assembly.ipynb #8d51b81e
-def _has_values(rows: Rows, name: str) -> bool:
+def _has_values(rows: ParsedGames, name: str) -> bool:
     """Whether any game says something in the parsed column `name`."""
     if name in rows.numbers:
         return not np.isnan(rows.numbers[name]).all()
@@ -96,7 +96,7 @@ def _has_values(rows: Rows, name: str) -> bool:
     return not silent.issuperset(first_texts)
 
 
-def _copied_columns(rows: Rows, spec: ColumnSpec) -> dict[str, Any]:
+def _copied_columns(rows: ParsedGames, spec: ColumnSpec) -> dict[str, Any]:
     """The packed columns of one entry of the schema, or none if they are empty."""
     if not any(_has_values(rows, name) for name in spec.names):
         return {}
@@ -105,7 +105,7 @@ def _copied_columns(rows: Rows, spec: ColumnSpec) -> dict[str, Any]:
     return {name: rows.text[name].packed() for name in spec.names}
 
 
-def packed_table(rows: Rows, time: Floats, ratings: bool = True) -> pd.DataFrame:
+def packed_table(rows: ParsedGames, time: Floats, ratings: bool = True) -> pd.DataFrame:
     """The packed games table of some parsed games.
 
     Args:
@@ -120,7 +120,7 @@ def packed_table(rows: Rows, time: Floats, ratings: bool = True) -> pd.DataFrame
     return pd.DataFrame({name: columns[name] for name in COLUMNS if name in columns}, copy=False)
 
 
-def plain_table(rows: Rows, time: Floats, ratings: bool = True) -> pd.DataFrame:
+def plain_table(rows: ParsedGames, time: Floats, ratings: bool = True) -> pd.DataFrame:
     """The plain games table of some parsed games.
 
     Args:

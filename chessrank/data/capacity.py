@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['BYTES_PER_GAME', 'READING_BYTES_PER_GAME', 'FEW_GAMES', 'PROJECTION_DISCOUNT', 'check_memory', 'ReadMonitor',
-           'check_room', 'release_after']
+           'check_fit_memory', 'release_memory_after']
 
 # %% ../../nbs/api/data/capacity.ipynb #be84750a
 import os
@@ -111,7 +111,7 @@ class ReadMonitor:
             check_memory(max(self.projected_games(), found), self._to_rate, projected=True)
 
 # %% ../../nbs/api/data/capacity.ipynb #9650fa81
-def check_room(what: str, games: int, more: float) -> None:
+def check_fit_memory(what: str, games: int, more: float) -> None:
     """Refuse a fit that needs more memory than is left beside what is in use.
 
     Args:
@@ -130,7 +130,7 @@ def check_room(what: str, games: int, more: float) -> None:
         raise _out_of_memory(work, needed, limit, _FILTER_ADVICE)
 
 # %% ../../nbs/api/data/capacity.ipynb #44113b9f
-def release_after(games: int) -> None:
+def release_memory_after(games: int) -> None:
     """Hand freed memory back to the system, if the work just done was on many `games`."""
     if games > 2 * FEW_GAMES:
         release_memory()

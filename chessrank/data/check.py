@@ -16,14 +16,14 @@ import pandas as pd
 
 from .games import LOWEST_OFFICIAL, colours_known, games_in_words, is_dated, months
 from .groups import find_groups
-from .loading import Reading, assemble
+from .loading import ReadReport, assemble
 from .mistyped import TIME_ZONE_DAYS
 from .options import SPEEDS, ReadOptions
 from .packing import player_codes
 from .players.opening_pairs import find_pairs
 from .players.suggestions import suggest_merges
 from .provenance import provenance_of
-from .sources import Origin, Source, gather_source
+from .sources import Origin, Source, parse_source
 from .values.variants import STANDARD
 from ..runtime.arrays import Ints
 from ..runtime.signatures import takes_options
@@ -185,7 +185,7 @@ def _count_identical(games: pd.DataFrame) -> int:
     return int(with_moves.duplicated(keep=False).sum())
 
 # %% ../../nbs/api/data/check.ipynb #31f1a6fb
-def findings_of(report: Reading) -> Findings:
+def findings_of(report: ReadReport) -> Findings:
     """Everything that `chessrank check` says about the games in a `report`."""
     games = report.games
     provenance = provenance_of(games)
@@ -227,7 +227,7 @@ def findings_of(report: Reading) -> Findings:
 
 
 @takes_options(ReadOptions, noun="reading option")
-def read_to_check(source: Source, **options: Any) -> Reading:
+def read_to_check(source: Source, **options: Any) -> ReadReport:
     """Read games without logging, and with the digests of their moves that show identical ones.
 
     Args:
@@ -235,7 +235,7 @@ def read_to_check(source: Source, **options: Any) -> Reading:
         **options: The reading options.
     """
     chosen = ReadOptions(**options)
-    return assemble(gather_source(source, chosen, fingerprints=True), chosen)
+    return assemble(parse_source(source, chosen, fingerprints=True), chosen)
 
 
 @takes_options(ReadOptions, noun="reading option")

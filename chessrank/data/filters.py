@@ -14,7 +14,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pandas as pd
 
-from .fields.parsing import Rows
+from .fields.parsing import ParsedGames
 from .games import is_dated
 from .options import SPEEDS, ReadOptions
 from .values.dates import NONE, PRECISIONS, as_timestamps, read_times, time_bounds
@@ -96,7 +96,7 @@ def matcher(pattern: str, by_words: bool) -> Callable[[str], bool]:
     return lambda name: wanted in unaccented(name)
 
 # %% ../../nbs/api/data/filters.ipynb #05eb31e8
-def _in_events(rows: Rows, patterns: Sequence[str], notes: list[str]) -> Mask:
+def _in_events(rows: ParsedGames, patterns: Sequence[str], notes: list[str]) -> Mask:
     """Which games are in an event that matches any of the patterns."""
     events = rows.text["event"]
     found = np.zeros(len(events), bool)
@@ -115,7 +115,7 @@ def _player_matcher(pattern: str, spellings: dict[str, list[str]]) -> Callable[[
 
 
 def _of_players(
-    rows: Rows, patterns: Sequence[str], spellings: dict[str, list[str]], notes: list[str]
+    rows: ParsedGames, patterns: Sequence[str], spellings: dict[str, list[str]], notes: list[str]
 ) -> Mask:
     """Which games have a player who matches any of the patterns."""
     white, black = rows.text["white"], rows.text["black"]
@@ -130,7 +130,7 @@ def _of_players(
 
 
 def passes_filters(
-    rows: Rows, spellings: dict[str, list[str]], options: ReadOptions, notes: list[str]
+    rows: ParsedGames, spellings: dict[str, list[str]], options: ReadOptions, notes: list[str]
 ) -> Mask:
     """Which games pass the filters on speeds, marks, events and players.
 
@@ -155,7 +155,9 @@ def passes_filters(
     return keep
 
 # %% ../../nbs/api/data/filters.ipynb #4d2a5447
-def assign_speeds(rows: Rows, rules: Mapping[str, str] | Sequence[str], notes: list[str]) -> None:
+def assign_speeds(
+    rows: ParsedGames, rules: Mapping[str, str] | Sequence[str], notes: list[str]
+) -> None:
     """Give events the speeds that the user names for them. The last rule that matches holds.
 
     Args:

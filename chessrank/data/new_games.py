@@ -12,12 +12,12 @@ import pandas as pd
 
 from .filters import variants_of
 from .games import colours_known, is_undated
-from .loading import STAGES, Reading, assemble
+from .loading import STAGES, ReadReport, assemble
 from .options import SPEEDS, ReadOptions
 from .pairings import check_times
 from .provenance import provenance_of, with_provenance
 from .schema import COLUMNS
-from .sources import ParsedSource, Source, gather_source
+from .sources import ParsedSource, Source, parse_source
 from .stages import drop_duplicates
 from .values.dates import PRECISIONS
 from .values.results import Outcome
@@ -32,7 +32,7 @@ def _skip_other_variants(parsed: ParsedSource, variants: set[str]) -> None:
         outcome[(outcome <= Outcome.WHITE_WINS) & other] = Outcome.VARIANT
 
 
-def read_new_games(games: pd.DataFrame, source: Source, options: ReadOptions) -> Reading:
+def read_new_games(games: pd.DataFrame, source: Source, options: ReadOptions) -> ReadReport:
     """Read all the games of a source, duplicates too, as the known games were read.
 
     Args:
@@ -40,7 +40,7 @@ def read_new_games(games: pd.DataFrame, source: Source, options: ReadOptions) ->
         source: The new games.
         options: What the user chose. A `chess_variant` overrules the known games' variants.
     """
-    parsed = gather_source(source, options, fingerprints=True)
+    parsed = parse_source(source, options, fingerprints=True)
     if options.chess_variant is None:
         _skip_other_variants(parsed, variants_of(games))
     options = replace(options, chess_variant=options.chess_variant or "all")

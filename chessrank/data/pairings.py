@@ -16,29 +16,29 @@ import numpy as np
 import pandas as pd
 
 from .assembly import plain_table, with_extras
-from .fields.parsing import Rows
+from .fields.parsing import ParsedGames
 from .filters import assign_speeds
 from .games import is_dated, is_undated
-from .loading import Reading
+from .loading import ReadReport
 from .options import SPEEDS, ReadOptions
 from .packing import unpacked
 from .players.aliases import read_aliases
 from .players.directory import Directory, directory_of, resolver
 from .provenance import provenance_of
 from .schema import SIDES
-from .sources import Origin, Source, gather_source
+from .sources import Origin, Source, parse_source
 from .values.names import tidy
 from .values.records import encode, pairs
 from ..runtime.errors import InputError, unknown_name
 from ..runtime.signatures import takes_options
 
 # %% ../../nbs/api/data/pairings.ipynb #0b47d9fd
-KnownPlayers: TypeAlias = Reading | pd.DataFrame | Iterable[str]
+KnownPlayers: TypeAlias = ReadReport | pd.DataFrame | Iterable[str]
 
 
 def _directory(known: KnownPlayers) -> Directory:
     """The directory of the known players."""
-    games = known.table if isinstance(known, Reading) else known
+    games = known.table if isinstance(known, ReadReport) else known
     if isinstance(games, pd.DataFrame):
         return directory_of(games, provenance_of(games).merges)
     return Directory(list(games))
@@ -82,7 +82,7 @@ def newcomer_name(name: str, fide_id: str, directory: Directory) -> str:
     return name or "?"
 
 
-def respelled(rows: Rows, known: KnownPlayers, options: ReadOptions) -> Rows:
+def respelled(rows: ParsedGames, known: KnownPlayers, options: ReadOptions) -> ParsedGames:
     """Parsed records, with each name spelled as the known player's is.
 
     Args:
@@ -106,7 +106,7 @@ def respelled(rows: Rows, known: KnownPlayers, options: ReadOptions) -> Rows:
     return replace(rows, text=text)
 
 # %% ../../nbs/api/data/pairings.ipynb #41b290b5
-def _take_known_speeds(rows: Rows, games: pd.DataFrame, origins: list[Origin]) -> None:
+def _take_known_speeds(rows: ParsedGames, games: pd.DataFrame, origins: list[Origin]) -> None:
     """Give the pairings in `rows` the speeds that their time controls have in the games."""
     controls = rows.text["time_control"]
     if not any(controls.texts) or "time_control" not in games or "speed" not in games:
@@ -134,7 +134,7 @@ def check_times(new: pd.DataFrame, games: pd.DataFrame, label: str) -> None:
 
 # %% ../../nbs/api/data/pairings.ipynb #404c4849
 @takes_options(ReadOptions, noun="reading option")
-def read_pairings(source: Source, known: KnownPlayers = (), **options: Any) -> Reading:
+def read_pairings(source: Source, known: KnownPlayers = (), **options: Any) -> ReadReport:
     """Read pairings, with an account of what was read.
 
     Args:
@@ -146,13 +146,13 @@ def read_pairings(source: Source, known: KnownPlayers = (), **options: Any) -> R
         A report, whose `games` is the table that `load_pairings` gives.
     """
     chosen = ReadOptions(**options)
-    parsed = gather_source(source, chosen, results=False)
+    parsed = parse_source(source, chosen, results=False)
     rows = parsed.joined()
     file = rows.numbers["file"]
     if not len(file):
         raise InputError(f"{parsed.label} has no pairings.")
     rows = respelled(rows, known, chosen)
-    games = known.table if isinstance(known, Reading) else known
+    games = known.table if isinstance(known, ReadReport) else known
     if not isinstance(games, pd.DataFrame):
         games = pd.DataFrame()
     _take_known_speeds(rows, games, parsed.origins)
@@ -168,7 +168,9 @@ def read_pairings(source: Source, known: KnownPlayers = (), **options: Any) -> R
         check_times(pairings, games, parsed.label)
     for note in parsed.notes:
         logging.getLogger("chessrank").warning("%s", note)
-    return Reading(pairings, notes=parsed.notes, paths=parsed.paths, passed_over=parsed.passed_over)
+    return ReadReport(
+        pairings, notes=parsed.notes, paths=parsed.paths, passed_over=parsed.passed_over
+    )
 
 
 @takes_options(ReadOptions, noun="reading option")

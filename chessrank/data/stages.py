@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 
 from .assembly import placed_times, plain_table, time_columns
-from .fields.parsing import Rows
+from .fields.parsing import ParsedGames
 from .fields.speeds import speeds_by_event
 from .filters import assign_speeds, of_variant, passes_filters, played_between
-from .matching.duplicates import find_twins
-from .matching.keys import Twins
+from .matching.duplicates import find_duplicates
+from .matching.keys import Duplicates
 from .matching.pasted import pasted_twice
-from .matching.suspects import may_be_copies
+from .matching.screening import may_be_copies
 from .mistyped import mistyped_years
 from .options import ReadOptions
 from .players.aliases import read_aliases
@@ -82,7 +82,7 @@ class Sieve:
         self.origins = source.origins
         self.provenance = _joint_provenance(source.origins)
         self.notes = list(source.notes)
-        self.unplayed: Rows | None = None
+        self.unplayed: ParsedGames | None = None
         self.mistyped = 0
         self.spellings: dict[str, list[str]] = {}
         self.apart: list[list[str]] = []
@@ -152,7 +152,7 @@ def _places_with_dates(sieve: Sieve, which: Mask) -> str:
     return f"{cases} and others" if which.sum() > _MOST_NAMED else cases
 
 
-def _wrong_and_doubtful_years(rows: Rows) -> tuple[Mask, Mask]:
+def _wrong_and_doubtful_years(rows: ParsedGames) -> tuple[Mask, Mask]:
     """`mistyped_years` for records, each taken at the earliest day that its date allows."""
     day = rows.numbers["time"] / ONE_DAY
     day -= _DAYS_AFTER_EARLIEST[rows.numbers["precision"]]
@@ -227,7 +227,7 @@ class _Comparison(NamedTuple):
 
     games: pd.DataFrame
     places: pd.DataFrame
-    found: Twins
+    found: Duplicates
 
 
 def _compare(sieve: Sieve, which: Mask) -> _Comparison:
@@ -236,14 +236,14 @@ def _compare(sieve: Sieve, which: Mask) -> _Comparison:
     games = plain_table(rows, placed_times(sieve.rows)[which])
     games["fingerprint"] = rows.text["moves"].series().array
     shapes = [origin.shape for origin in sieve.origins]
-    found = find_twins(games, rows.numbers["file"], shapes=shapes)
+    found = find_duplicates(games, rows.numbers["file"], shapes=shapes)
     return _Comparison(games.set_axis(np.flatnonzero(which)), places_of(rows), found)
 
 
 def _note_undecided(sieve: Sieve, comparison: _Comparison) -> None:
     """Note the games that may be duplicates, but are counted."""
     origins = sieve.origins
-    for (one, other), count in comparison.found.doubts.most_common(_MOST_NAMED):
+    for (one, other), count in comparison.found.possible_copies.most_common(_MOST_NAMED):
         sieve.notes.append(
             f"{origins[one].name} and {origins[other].name} have {counted(count, 'game')} alike, "
             "too few to show that one repeats the other. All their games are counted."

@@ -14,17 +14,17 @@ import numpy as np
 import pandas as pd
 
 from .games import days, games_in_words, is_dated
-from .loading import Reading, log_report
-from .matching.alignment import Ledger
+from .loading import ReadReport, log_report
+from .matching.alignment import CombinedGames
 from .matching.corrections import Revision, Verdict, revise
-from .matching.duplicates import find_twins
-from .matching.keys import CORE, DETAILS, Twins, conflicts, game_records
+from .matching.duplicates import find_duplicates
+from .matching.keys import CORE, DETAILS, Duplicates, conflicts, match_keys
 from .mistyped import NEARLY_A_YEAR, in_the_future
 from .new_games import read_new_games, stacked
 from .options import ReadOptions
 from .provenance import provenance_of
 from .sources import Source, place_names
-from .unplayed import kept_unplayed, unplayed_of, with_unplayed
+from .unplayed import kept_unplayed, unplayed_games, with_unplayed
 from ..runtime.arrays import Ints, Mask
 from ..runtime.counts import counted
 from ..runtime.errors import InputError
@@ -71,37 +71,37 @@ class Changes:
                 yield f"  and {len(games) - _MOST_NAMED:,} more"
 
 # %% ../../nbs/api/data/update.ipynb #da4e4487
-def _find_duplicates(both: pd.DataFrame, known: int, new_file: Ints) -> Twins:
+def _find_duplicates(both: pd.DataFrame, known: int, new_file: Ints) -> Duplicates:
     """The duplicates in a table of so many `known` games, and then new ones from `new_file`."""
     known_file = pd.factorize(both["source_file"][:known])[0]
     known_files = int(known_file.max()) + 1
     file = np.append(known_file, known_files + new_file)
     by_file = np.argsort(file, kind="stable")
-    found = find_twins(both.take(by_file), file[by_file], known_files)
+    found = find_duplicates(both.take(by_file), file[by_file], known_files)
     as_given = np.argsort(by_file)
     records = found.records.take(as_given).reset_index(drop=True)
-    return Twins(records, by_file[found.original][as_given])
+    return Duplicates(records, by_file[found.original][as_given])
 
 
-def _undo_unproven_matches(duplicates: Twins, known: int) -> None:
+def _undo_unproven_matches(duplicates: Duplicates, known: int) -> None:
     """Take the copies of known games for new games, unless they have a game id to prove it."""
     unproven = (duplicates.original < known) & (duplicates.records["code"] < 0)
     duplicates.original[unproven] = np.flatnonzero(unproven)
 
 # %% ../../nbs/api/data/update.ipynb #c361524a
-def _changed_games(ledger: Ledger, revision: Revision) -> Mask:
+def _changed_games(combined: CombinedGames, revision: Revision) -> Mask:
     """Which of the matched games have changed, in a sheet that is given again."""
     old, new = revision.old, revision.new
-    differences = ledger.differences(old, new)
-    same_file = ledger.source[old] == ledger.source[new]
+    differences = combined.differences(old, new)
+    same_file = combined.source[old] == combined.source[new]
     matched_loosely = np.arange(len(old)) >= revision.proven
     changed = np.array(differences[["white", "black", "colours", "result"]].any(axis=1))
     changed |= differences.any(axis=1).to_numpy() & (matched_loosely | same_file)
-    for name in ledger.games.columns.intersection(["white_elo", "black_elo"]):
-        ratings = ledger.games[name].to_numpy()
+    for name in combined.games.columns.intersection(["white_elo", "black_elo"]):
+        ratings = combined.games[name].to_numpy()
         before, after = ratings[old], ratings[new]
         changed |= (before != after) & ~np.isnan(after) & (same_file | ~np.isnan(before))
-    has_day = ledger.records["day"].to_numpy() >= 0
+    has_day = combined.records["day"].to_numpy() >= 0
     return changed | (has_day[new] & ~has_day[old])
 
 # %% ../../nbs/api/data/update.ipynb #828862a8
@@ -115,11 +115,13 @@ class _Edits:
         missing: The known games that a sheet which was given again no longer has.
     """
 
-    def __init__(self, ledger: Ledger, duplicates: Twins, unplayed: pd.DataFrame) -> None:
-        rows = np.arange(len(ledger.games))
-        self.ledger = ledger
+    def __init__(
+        self, combined: CombinedGames, duplicates: Duplicates, unplayed: pd.DataFrame
+    ) -> None:
+        rows = np.arange(len(combined.games))
+        self.combined = combined
         self.unplayed = unplayed
-        self.present = (rows < ledger.known) | (duplicates.original == rows)
+        self.present = (rows < combined.known) | (duplicates.original == rows)
         self.content = rows.copy()
         self.latest = rows.copy()
         self.missing: set[int] = set()
@@ -130,7 +132,7 @@ class _Edits:
             return games[:0]
         keys = ["time", "white", "black"]
         forfeits = set(self.unplayed[keys].itertuples(index=False))
-        played = self.ledger.games.iloc[games][keys].itertuples(index=False)
+        played = self.combined.games.iloc[games][keys].itertuples(index=False)
         return games[[game in forfeits for game in played]]
 
     def is_clear(self, revision: Revision) -> bool:
@@ -141,7 +143,7 @@ class _Edits:
 
     def correct(self, revision: Revision, remove_missing: bool) -> None:
         """Put a sheet's rows in the place of their games."""
-        changed = _changed_games(self.ledger, revision)
+        changed = _changed_games(self.combined, revision)
         self.content[revision.old[changed]] = revision.new[changed]
         self.latest[revision.old] = revision.new
         self.present[revision.rows] = True
@@ -152,7 +154,7 @@ class _Edits:
 
     def changes(self) -> Changes:
         """The table, and the account of it."""
-        games, known = self.ledger.games, self.ledger.known
+        games, known = self.combined.games, self.combined.known
         kept = np.flatnonzero(self.present)
         table = games.take(self.content[kept]).reset_index(drop=True)
         table["source_file"] = games["source_file"].array.take(self.latest[kept])
@@ -176,19 +178,21 @@ class _Edits:
         )
 
 # %% ../../nbs/api/data/update.ipynb #1ffad1db
-def _question(ledger: Ledger, revision: Revision, report: Reading, file: int) -> InputError:
+def _question(
+    combined: CombinedGames, revision: Revision, report: ReadReport, file: int
+) -> InputError:
     """The error that asks the user what a sheet is."""
     name = report.origins[file].name
     if revision.verdict is Verdict.AGAIN:
-        lost = games_in_words(ledger.games.iloc[revision.replaced[:1]])[0]
+        lost = games_in_words(combined.games.iloc[revision.replaced[:1]])[0]
         return InputError(
             f"Nothing was changed. {name} no longer has {lost}, and has another game in its "
             "place. If the sheet is right, give --corrected to take out the games that it has lost."
         )
-    differs = ledger.differences(revision.old, revision.new).any(axis=1).to_numpy()
+    differs = combined.differences(revision.old, revision.new).any(axis=1).to_numpy()
     old, new = revision.old[differs.argmax()], revision.new[differs.argmax()]
-    in_fit, in_sheet = games_in_words(ledger.games.iloc[[old, new]])
-    place = place_names(report.places.iloc[[new - ledger.known]], report.origins)[0]
+    in_fit, in_sheet = games_in_words(combined.games.iloc[[old, new]])
+    place = place_names(report.places.iloc[[new - combined.known]], report.origins)[0]
     return InputError(
         f"Nothing was changed: {name} may be earlier games again, or new ones that resemble them. "
         f"It has {counted(int((~differs).sum()), 'game')} just as in the fit, and "
@@ -197,7 +201,7 @@ def _question(ledger: Ledger, revision: Revision, report: Reading, file: int) ->
     )
 
 
-def _refuse_future_dates(games: pd.DataFrame, report: Reading) -> None:
+def _refuse_future_dates(games: pd.DataFrame, report: ReadReport) -> None:
     """Refuse new games that are dated far in the future, unless the known ones are so too."""
     if not is_dated(games["time"]) or not is_dated(report.games["time"]):
         return
@@ -238,7 +242,7 @@ Treatment = Literal["new", "corrected", "uncorrected"] | None
 @takes_options(ReadOptions, noun="reading option")
 def add_games(
     games: pd.DataFrame, source: Source, treat_as: Treatment = None, **options: Any
-) -> tuple[Changes, Reading]:
+) -> tuple[Changes, ReadReport]:
     """Correct the known games from a source, and add its new games after them.
 
     Args:
@@ -261,17 +265,17 @@ def add_games(
     duplicates = _find_duplicates(both, len(games), new_file)
     if treat_as == "new":
         _undo_unproven_matches(duplicates, len(games))
-    unplayed = unplayed_of(replace(report, table=both), **options)
-    ledger = Ledger(both, duplicates.records, len(games))
-    edits = _Edits(ledger, duplicates, unplayed)
+    unplayed = unplayed_games(replace(report, table=both), **options)
+    combined = CombinedGames(both, duplicates.records, len(games))
+    edits = _Edits(combined, duplicates, unplayed)
     if treat_as != "uncorrected":
         _refuse_future_dates(games, report)
     if treat_as in (None, "corrected"):
         for file in np.unique(new_file):
             rows = len(games) + np.flatnonzero(new_file == file)
-            revision = revise(ledger, rows, duplicates.original[rows])
+            revision = revise(combined, rows, duplicates.original[rows])
             if treat_as is None and not edits.is_clear(revision):
-                raise _question(ledger, revision, report, file)
+                raise _question(combined, revision, report, file)
             if treat_as == "corrected" or revision.verdict is Verdict.AGAIN:
                 edits.correct(revision, remove_missing=treat_as == "corrected")
     changes = edits.changes()
@@ -280,7 +284,7 @@ def add_games(
 
 # %% ../../nbs/api/data/update.ipynb #b3292034
 @takes_options(ReadOptions, noun="reading option")
-def remove_games(games: pd.DataFrame, source: Source, **options: Any) -> tuple[Changes, Reading]:
+def remove_games(games: pd.DataFrame, source: Source, **options: Any) -> tuple[Changes, ReadReport]:
     """Take some games out. It is an error if one is not found, or could be any of several.
 
     Args:
@@ -294,7 +298,7 @@ def remove_games(games: pd.DataFrame, source: Source, **options: Any) -> tuple[C
     report = read_new_games(games, source, ReadOptions(**options))
     if report.games.empty:
         raise InputError(f"There are no finished games to remove. {report.summary()}")
-    records = game_records(stacked(games, report.games))
+    records = match_keys(stacked(games, report.games))
     rows_by_core = records[: len(games)].groupby(CORE).indices
     present = np.ones(len(games), bool)
     places = place_names(report.places, report.origins)

@@ -19,7 +19,7 @@ from ..data.games import as_games, colours_known, is_dated, recency_weight
 from ..data.pool import Pool, join_pools, make_pool
 from ..data.schema import SIDES, other_side
 from .draws import fit_drawishness, split_score
-from .newcomers import debut_signs, fit_offset, with_offset
+from .newcomers import debut_signs, fit_newcomer_offset, with_newcomer_offset
 from ..runtime.arrays import Floats, Ints
 from ..runtime.errors import ChessrankError, InputError, unknown_name
 
@@ -339,7 +339,9 @@ class ScoreModel(Model):
             black=debuts["black"].mask(signs < 0, unseen_name),
         )
         weights = recency_weight(pool.months)[is_debut]
-        return fit_offset(self._expected_by_colour(disguised), signs, pool.score[is_debut], weights)
+        return fit_newcomer_offset(
+            self._expected_by_colour(disguised), signs, pool.score[is_debut], weights
+        )
 
     def _expected_by_colour(self, pairings: pd.DataFrame) -> Floats:
         """`_expected`, without White's advantage where the colours are unknown."""
@@ -353,7 +355,9 @@ class ScoreModel(Model):
 
     def _chances(self, pairings: pd.DataFrame) -> Floats:
         expected = self._expected_by_colour(pairings)
-        expected = with_offset(expected, self._newcomer_signs(pairings), self.newcomer_offset_)
+        expected = with_newcomer_offset(
+            expected, self._newcomer_signs(pairings), self.newcomer_offset_
+        )
         return split_score(expected, self.drawishness_)
 
 # %% ../../nbs/api/evaluation/model.ipynb #d2d4367c

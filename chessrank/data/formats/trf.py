@@ -18,9 +18,9 @@ from .streams import Input, text_lines
 from chessrank.data.tables.player_rows import (
     Entrant,
     Entry,
-    chart_sheet,
     disagreements,
     number_namesakes,
+    sheet_of_entrants,
 )
 from ..values.dates import DAY, ONE_DAY, as_timestamps, read_day, read_times
 from ..values.names import tidy
@@ -249,7 +249,7 @@ def read_trf(source: Input, request: Request) -> list[Sheet]:
     """
     report = _read_report(source)
     event = tidy(report.texts.get(_EVENT, ""))
-    sheet = chart_sheet(source.name, "trf", report.entrants, event)
+    sheet = sheet_of_entrants(source.name, "trf", report.entrants, event)
     _check_opponents(report)
     sheet.notes += _contradictions(report)
     rounds = max(map(int, sheet["round"].texts), default=1)

@@ -12,7 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .alignment import MAJORITY, MOST, NO_ROWS, Alignment, Ledger, align
+from chessrank.data.matching.alignment import (
+    MAJORITY,
+    MOST,
+    NO_ROWS,
+    Alignment,
+    CombinedGames,
+    align,
+)
 from chessrank.data.matching.keys import (
     CORE,
     DATE,
@@ -84,7 +91,7 @@ class Verdict(Enum):
 
     NEW = auto()
     AGAIN = auto()
-    DOUBT = auto()
+    UNSURE = auto()
 
 
 def _again_under_its_name(sheet: Alignment, evidence: _Evidence) -> bool:
@@ -133,7 +140,7 @@ def _verdict(sheet: Alignment) -> Verdict:
         return Verdict.NEW
     if _again_under_its_name(sheet, evidence) or _again_by_its_rows(sheet, evidence):
         return Verdict.AGAIN
-    return Verdict.DOUBT if _may_be_again(sheet, evidence) else Verdict.NEW
+    return Verdict.UNSURE if _may_be_again(sheet, evidence) else Verdict.NEW
 
 # %% ../../../nbs/api/data/matching/corrections.ipynb #adb99167
 FEWEST_RELABELLED = 3  # games in the earlier file; a club may well repeat a week of two
@@ -164,7 +171,7 @@ def _relabelled(sheet: Alignment) -> tuple[Ints, Ints] | None:
 # %% ../../../nbs/api/data/matching/corrections.ipynb #31580a05
 @dataclass
 class Revision:
-    """What a sheet says of the known games. All positions are rows of a `Ledger`.
+    """What a sheet says of the known games. All positions are rows of a `CombinedGames`.
 
     Attributes:
         verdict: Whether the sheet is new, is given again, or may be either.
@@ -185,7 +192,7 @@ class Revision:
     replaced: Ints = field(default_factory=NO_ROWS.copy)
 
 
-def revise(combined: Ledger, rows: Ints, original: Ints) -> Revision:
+def revise(combined: CombinedGames, rows: Ints, original: Ints) -> Revision:
     """Judge one sheet of an update.
 
     Args:
@@ -197,7 +204,7 @@ def revise(combined: Ledger, rows: Ints, original: Ints) -> Revision:
     verdict = _verdict(sheet)
     not_copies = rows[sheet.not_copies]
     if verdict is Verdict.NEW and not sheet.proven and (relabelled := _relabelled(sheet)):
-        return Revision(Verdict.DOUBT, not_copies, *relabelled)
+        return Revision(Verdict.UNSURE, not_copies, *relabelled)
     should_hold = sheet.in_its_sources if sheet.covers_sources else sheet.expected
     missing = sheet.unpaired_games(should_hold) if len(sheet.old) else NO_ROWS
     replaced = np.intersect1d(missing, np.concatenate(sheet.games_in_place()))

@@ -9,7 +9,7 @@ __all__ = ['SIGNIFICANCE', 'MOST_SHEET_ROWS', 'pasted_twice']
 import numpy as np
 import pandas as pd
 
-from ..fields.parsing import Rows
+from ..fields.parsing import ParsedGames
 from ...runtime.arrays import Ints, Mask
 
 # %% ../../../nbs/api/data/matching/pasted.ipynb #d0491295
@@ -17,7 +17,7 @@ SIGNIFICANCE = 0.05  # the usual level of a test
 MOST_SHEET_ROWS = 200_000  # a round figure; longer inputs are written by programs
 
 
-def _row_numbers(rows: Rows) -> Ints:
+def _row_numbers(rows: ParsedGames) -> Ints:
     """A number for each row, which rows that are equal in every detail share."""
     details = {name: rows.numbers[name] for name in ("file", "time", "round", "outcome")}
     details |= {name: rows.text[name].codes for name in ("white", "black", "event")}
@@ -33,7 +33,7 @@ def _longest_run(mask: Mask) -> tuple[int, int]:
     return start, end
 
 
-def pasted_twice(rows: Rows) -> tuple[range, range] | None:
+def pasted_twice(rows: ParsedGames) -> tuple[range, range] | None:
     """The longest run of `rows` that comes again, and its copy; None if chance explains it."""
     outcomes = rows.numbers["outcome"]
     if not 0 < len(outcomes) <= MOST_SHEET_ROWS:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..fields.parsing import Rows
+from ..fields.parsing import ParsedGames
 from ..groups import component_roots
 from .aliases import Aliases
 from .directory import Directory
@@ -321,7 +321,7 @@ def _assign_players(
 
 
 def identify(
-    rows: Rows, aliases: Aliases, given: Provenance, earlier: pd.DataFrame | None = None
+    rows: ParsedGames, aliases: Aliases, given: Provenance, earlier: pd.DataFrame | None = None
 ) -> Players:
     """Find the player of every side of some games.
 

@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..fields.parsing import Rows, concatenated
+from ..fields.parsing import ParsedGames, concatenated
 from ..games import DAYS_PER_MONTH, days, official_ratings
 from ..schema import SIDES
 from ..values.dates import DAY, NONE, ONE_DAY, PRECISIONS
@@ -126,7 +126,7 @@ def _both_sides(columns: dict[str, Column], suffix: str, games: int) -> Column:
     return constant("", 2 * games) if blank else stack(sides)
 
 
-def sides_of_rows(rows: Rows) -> Sides:
+def sides_of_rows(rows: ParsedGames) -> Sides:
     """The sides of the `rows` that are being read."""
     numbers = rows.numbers
     games = len(rows.text["white"])

@@ -35,13 +35,17 @@ class SpeedWorld(NamedTuple):
 
 
 def simulate_speeds(
-    games: int = 6000, gap: float = 100, shares: Mapping[str, float] = SPEED_SHARES, seed: int = 0
+    games: int = 6000,
+    offset_spread: float = 100,
+    shares: Mapping[str, float] = SPEED_SHARES,
+    seed: int = 0,
 ) -> SpeedWorld:
     """Simulate a world in which a player's strength depends on the speed.
 
     Args:
         games: The number of games.
-        gap: The standard deviation, in Elo points, of a player's difference between two speeds.
+        offset_spread: The standard deviation of a player's difference between two speeds, in
+            Elo points.
         shares: Each speed's share of the events.
         seed: The same seed gives the same world.
     """
@@ -51,7 +55,7 @@ def simulate_speeds(
     speeds = np.array(list(shares))
     event = pd.factorize(world.games["event"])[0]
     speed = rng.choice(len(speeds), event.max() + 1, p=list(shares.values()))[event]
-    offsets = rng.normal(0, gap / np.sqrt(2), (len(players), len(speeds)))
+    offsets = rng.normal(0, offset_spread / np.sqrt(2), (len(players), len(speeds)))
 
     month = world.month_of(world.games["time"].to_numpy())
     sides = np.array([players.get_indexer(world.games[side]) for side in ("white", "black")])

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['PLAYED_MARKS', 'UNPLAYED_MARKS', 'OPPOSITE_MARK', 'NO_ENTRY', 'Entry', 'Entrant', 'disagreements', 'number_namesakes',
-           'chart_sheet']
+           'sheet_of_entrants']
 
 # %% ../../../nbs/api/data/tables/player_rows.ipynb #8dd299b6
 from collections import Counter
@@ -136,7 +136,7 @@ def number_namesakes(entrants: dict[int, Entrant]) -> None:
             entrants[number] = entrant._replace(name=f"{entrant.name} (no. {number})")
 
 
-def chart_sheet(name: str, format: str, entrants: dict[int, Entrant], event: str) -> Sheet:
+def sheet_of_entrants(name: str, format: str, entrants: dict[int, Entrant], event: str) -> Sheet:
     """A sheet that has each game of some players' rows once.
 
     Args:

@@ -19,8 +19,8 @@ from scipy.special import expit, ndtr, ndtri
 from ...data.options import SPEEDS
 from ...evaluation.draws import split_score
 from ...evaluation.model import CHANCES, ELO_PER_LOGIT, Model
-from ...models.dynamic.forecast.features import OFFICIAL_SLOPE, USUAL_ADVANTAGE
 from ...models.dynamic.forecast.prior import Settings
+from ...models.dynamic.forecast.snapshot import OFFICIAL_SLOPE, USUAL_ADVANTAGE
 from ...runtime.arrays import Floats, Ints, blocks
 from ...runtime.errors import InputError
 

@@ -16,7 +16,7 @@ from scipy.special import expit
 from ...evaluation.model import ELO_PER_LOGIT
 from .scorecards import event_formats, with_points
 from chessrank.models.classical.fide import (
-    GAP_FOR_SCORE,
+    DIFFERENCE_FOR_SCORE,
     expected_hundredths,
     k_factor,
     rating_change,
@@ -133,7 +133,7 @@ def _against_ratings(cards: pd.DataFrame, entries: _Entries, rating: Floats) -> 
     opponents = _round_half_up(rated_total(opponent_rating) / games)
     percent = _round_half_up(100 * scored / games)
     percent_over_half: Ints = np.nan_to_num(percent - 50).astype(np.int64)
-    difference = np.sign(percent_over_half) * GAP_FOR_SCORE[np.abs(percent_over_half)]
+    difference = np.sign(percent_over_half) * DIFFERENCE_FOR_SCORE[np.abs(percent_over_half)]
     return {
         "rated_games": games.astype(np.int64),
         "expected": expected,

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['LARGEST_DIFFERENCES', 'CAP', 'UNCAPPED_RATING', 'NEW_PLAYER_GAMES', 'MASTER_RATING', 'JUNIOR_RATING',
-           'MOST_K_TIMES_GAMES', 'IMAGINED_OPPONENT', 'HIGHEST_FIRST_RATING', 'GAP_FOR_SCORE', 'expected_hundredths',
-           'k_factor', 'rating_change', 'first_rating', 'fide_forecast']
+           'MOST_K_TIMES_GAMES', 'IMAGINED_OPPONENT', 'HIGHEST_FIRST_RATING', 'DIFFERENCE_FOR_SCORE',
+           'expected_hundredths', 'k_factor', 'rating_change', 'first_rating', 'fide_forecast']
 
 # %% ../../../nbs/api/models/classical/fide.ipynb #efbd32f3
 import numpy as np
@@ -75,7 +75,9 @@ def rating_change(k: Floats, surprise: Floats) -> Floats:
 IMAGINED_OPPONENT = 1800.0
 HIGHEST_FIRST_RATING = 2200
 # Table 8.1.1: the difference in rating for a score of 0.50, 0.51, ... 1.00
-GAP_FOR_SCORE = np.array([0, *(LARGEST_DIFFERENCES[:-1] + 1 + LARGEST_DIFFERENCES[1:]) // 2, 800])
+DIFFERENCE_FOR_SCORE = np.array(
+    [0, *(LARGEST_DIFFERENCES[:-1] + 1 + LARGEST_DIFFERENCES[1:]) // 2, 800]
+)
 
 
 def first_rating(games: Floats, points: Floats, opposition: Floats) -> Floats:
@@ -88,7 +90,7 @@ def first_rating(games: Floats, points: Floats, opposition: Floats) -> Floats:
     """
     above_half = np.floor(100 * (points + 1) / (games + 2) + 0.5).astype(int) - 50
     mean = (opposition + 2 * IMAGINED_OPPONENT) / (games + 2)
-    rating = mean + np.sign(above_half) * GAP_FOR_SCORE[abs(above_half)]
+    rating = mean + np.sign(above_half) * DIFFERENCE_FOR_SCORE[abs(above_half)]
     return np.minimum(np.floor(rating + 0.5), HIGHEST_FIRST_RATING)
 
 # %% ../../../nbs/api/models/classical/fide.ipynb #747817da

@@ -244,8 +244,8 @@ class Fide(TunedModel):
         def rate(settings: Values) -> Rated:
             advantage = settings["white_advantage"]
             white, black = listed.before
-            played = fide_forecast(white, black, advantage * pool.colours_known)
-            return FideRated(listed.rating, advantage, played, listed)
+            forecasts = fide_forecast(white, black, advantage * pool.colours_known)
+            return FideRated(listed.rating, advantage, forecasts, listed)
 
         return rate
 

@@ -24,7 +24,7 @@ from scipy.special import expit, logit
 from ...data.games import DAYS_PER_MONTH, colours_known, days
 from ...data.pool import Pool
 from ...evaluation.model import CENTRE, ELO_PER_LOGIT, ScoreModel
-from ...evaluation.newcomers import debut_signs, fit_offset, with_offset
+from ...evaluation.newcomers import debut_signs, fit_newcomer_offset, with_newcomer_offset
 from ...evaluation.splits import held_out
 from .validation import forecast_weights, summed_loss, windows
 from ...runtime.arrays import Floats, Ints, Mask
@@ -115,12 +115,12 @@ class Rated:
     Attributes:
         rating: Each player's rating in log odds, followed by a newcomer's.
         advantage: White's advantage, in log odds.
-        played: White's expected score in each game that was rated.
+        forecasts: White's expected score in each game that was rated.
     """
 
     rating: Floats
     advantage: float
-    played: Floats
+    forecasts: Floats
 
     def expected(self, white: Ints, black: Ints, coloured: Mask, month: Floats) -> Floats:
         """White's expected score in some pairings.
@@ -236,7 +236,7 @@ class TunedModel(ScoreModel):
         metric: What tuning minimises, "deviance" or "pm_rmse".
         steady: Whether to tune on a weighted walk forward, or else on the last window alone.
         priors: The system's own settings, each with its prior.
-        online: Whether the system forecasts each game before it rates it, in `Rated.played`.
+        online: Whether the system forecasts each game before it rates it, in `Rated.forecasts`.
     """
 
     white_advantage: float | None = None
@@ -262,7 +262,7 @@ class TunedModel(ScoreModel):
             return _refitted(pool, self._rater, [(~rows, rows)] if rows.any() else [])
         if self.online:
             signs = self._debut_signs(pool)[rows]
-            return Validation(rows, signs, lambda settings: rate(settings).played[rows])
+            return Validation(rows, signs, lambda settings: rate(settings).forecasts[rows])
         row = np.arange(len(pool))
         spans = [(start, end) for start, end in windows(pool) if rows[end - 1]]
         folds = [(row < start, (start <= row) & (row < end) & rows) for start, end in spans]
@@ -284,11 +284,11 @@ class TunedModel(ScoreModel):
         def offset(expected: Floats) -> float:
             if "newcomer_offset" in given:
                 return given["newcomer_offset"] / ELO_PER_LOGIT
-            return fit_offset(expected, signs, test.score, weight / weight.max())
+            return fit_newcomer_offset(expected, signs, test.score, weight / weight.max())
 
         def loss_of(tried: Values) -> float:
             expected = forecast(tried | given)
-            return loss(with_offset(expected, signs, offset(expected)))
+            return loss(with_newcomer_offset(expected, signs, offset(expected)))
 
         searched = {name: prior for name, prior in free.items() if name != "newcomer_offset"}
         tolerance = 1e-6 * weight.sum() if self.steady else 0.01
@@ -312,7 +312,7 @@ class TunedModel(ScoreModel):
         rate = self._rater(pool)
         self.settings_ = self._tune(pool, rate, given, free) if free else given
         self.rated_ = rate(self.settings_)
-        return self.rated_.played
+        return self.rated_.forecasts
 
     def _fit_newcomers(self, pool: Pool) -> float:
         return self.settings_["newcomer_offset"] / ELO_PER_LOGIT

@@ -15,7 +15,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from ...data.capacity import check_room, release_after
+from ...data.capacity import check_fit_memory, release_memory_after
 from ...data.games import days
 from ...data.pool import Pool, join_pools, make_pool
 from ...evaluation.model import ELO_PER_LOGIT, Model
@@ -90,7 +90,7 @@ class Fits:
         """The pool, laid out for the ratings."""
         use_official = "official" not in self.without
         design = make_rating_design(self.pool, self.constant, self._predecessor(), use_official)
-        release_after(len(self.pool))
+        release_memory_after(len(self.pool))
         return design
 
     def plan(self) -> Plan:
@@ -109,7 +109,7 @@ class Fits:
         self._announce("ratings")
         design = self.rating_design()
         unknowns = len(Unknowns(design.timeline)) + design.cohorts.size
-        check_room("ratings", len(self.pool), RATING_BYTES_PER_UNKNOWN * unknowns)
+        check_fit_memory("ratings", len(self.pool), RATING_BYTES_PER_UNKNOWN * unknowns)
         fit = fit_ratings(design, self._given(RatingSettings), tuning="tuning" not in self.without)
         return RatingErrors(fit, self.seed)
 
@@ -170,7 +170,7 @@ class Fits:
             logging.getLogger("chessrank").info("Fitting the %s", what)
 
     def _check_room_for_forecasts(self) -> None:
-        check_room("forecasts", len(self.pool), FORECAST_BYTES_PER_GAME * len(self.pool))
+        check_fit_memory("forecasts", len(self.pool), FORECAST_BYTES_PER_GAME * len(self.pool))
 
 # %% ../../../nbs/api/models/dynamic/model.ipynb #b3a1bcca
 @dataclass(eq=False, kw_only=True)
@@ -345,5 +345,5 @@ class ChessRank(Model):
 
     def _ratings(self) -> pd.DataFrame:
         table = self._listing.table.join(self._fits.by_speed)
-        release_after(len(self.pool_))
+        release_memory_after(len(self.pool_))
         return table

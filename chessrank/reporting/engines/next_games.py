@@ -16,7 +16,7 @@ from scipy.special import expit, owens_t
 from ...data.players.opening_pairs import find_pairs
 from ...evaluation.model import ELO_PER_LOGIT, Model
 from ..lists.options import ListOptions
-from ..lists.superiority import gap_variances, joint_ratings
+from ..lists.superiority import difference_variances, joint_ratings
 from ...runtime.arrays import Floats
 
 # %% ../../../nbs/api/reporting/engines/next_games.ipynb #2e0e8e3e
@@ -73,7 +73,7 @@ def best_matches(
     """
     one, other = np.triu_indices(len(rating), 1)  # the vectors below have an entry for each pair
     difference = rating[one] - rating[other]
-    variance = gap_variances(covariance)[one, other]
+    variance = difference_variances(covariance)[one, other]
     expected = expit(difference / ELO_PER_LOGIT)
     match_noise = 1 / np.maximum(4 * precision * expected * (1 - expected), 1e-30)
     unsure = np.argsort(np.abs(difference) / np.sqrt(variance), kind="stable")[:MOST_COMPARISONS]
@@ -85,13 +85,13 @@ def best_matches(
         # The covariance of each possible match's result with the ratings, and with unsure pairs.
         with_ratings = covariance[:, one] - covariance[:, other]
         with_unsure = with_ratings[one[unsure]] - with_ratings[other[unsure]]
-        result_variance = gap_variances(covariance)[one, other] + match_noise
+        result_variance = difference_variances(covariance)[one, other] + match_noise
         would_remove = removed[unsure] + with_unsure.T**2 / result_variance[:, None]
         best = wrong_order(difference[unsure], variance[unsure], would_remove).sum(axis=1).argmin()
 
         with_best = with_ratings[:, best]
         covariance = covariance - np.outer(with_best, with_best) / result_variance[best]
-        removed = variance - gap_variances(covariance)[one, other]
+        removed = variance - difference_variances(covariance)[one, other]
         chosen.append((int(one[best]), int(other[best])))
         inversions.append(wrong_order(difference, variance, removed).sum())
     return chosen, np.array(inversions)

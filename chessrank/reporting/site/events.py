@@ -15,7 +15,7 @@ from ...data.games import DAYS_PER_MONTH, days, is_dated
 from ...events.results.editions import with_editions
 from ...events.results.scorecards import event_formats, scorecards, with_points
 from ...events.results.standings import standings
-from ...models.classical.fide import GAP_FOR_SCORE
+from ...models.classical.fide import DIFFERENCE_FOR_SCORE
 from .calendar import Calendar
 from ...runtime.arrays import Ints
 
@@ -66,7 +66,7 @@ def _as_shown(table: pd.DataFrame, formats: pd.DataFrame) -> pd.DataFrame:
     uneven = 2 * games.min() < games.max()
     casual = table["event"].map((formats["rounds"] == 0) & uneven)
     places = table[["rank", "buchholz", "sonneborn_berger"]].mask(casual)
-    measured = (table["performance"] - table["opponents"]).abs() < GAP_FOR_SCORE[-1]
+    measured = (table["performance"] - table["opponents"]).abs() < DIFFERENCE_FOR_SCORE[-1]
     return table.assign(**places, performance=table["performance"].where(measured))
 
 # %% ../../../nbs/api/reporting/site/events.ipynb #d568dfe0

@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 
 from ....data.games import DAYS_PER_YEAR, colours_known, days, months, official_ratings
-from .features import Snapshot
 from .folds import Plan, fold_cuts
 from .namesakes import families
 from .pairing import Fixtures, Pairing, Side, make_pairing
@@ -22,6 +21,7 @@ from .prior import Settings
 from .regression import prior_scale
 from .schedule import Schedule
 from .second_stage import SecondStage, fit_second_stage, untrained
+from .snapshot import Snapshot
 from .terms import evaluate_terms
 from .tuning import learn_settings, learn_speeds
 from .walk import Progress, carried_over, training_games, walk

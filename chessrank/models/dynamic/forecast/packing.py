@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from .features import Snapshot
 from .folds import Plan
 from .forecaster import Forecaster
 from .prior import Settings
 from .second_stage import SecondStage
+from .snapshot import Snapshot
 from .terms import TermValues
 from .walk import Progress
 from ..inference.speed_settings import SpeedSettings

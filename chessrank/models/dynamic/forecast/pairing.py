@@ -19,8 +19,8 @@ from ....data.packing import unpacked
 from ....data.schema import BEFORE_THE_GAME
 from ....evaluation.model import ELO_PER_LOGIT
 from .career_features import Features
-from .features import Snapshot
 from .schedule import ScheduleFeatures, no_schedule
+from .snapshot import Snapshot
 from ..inference.resources import SpeedNumbers
 from ....runtime.arrays import Floats, Ints, Mask
 

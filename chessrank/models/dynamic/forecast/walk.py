@@ -13,11 +13,11 @@ from itertools import count
 import numpy as np
 
 from ....data.games import DAYS_PER_YEAR
-from .features import Snapshot, take_snapshot
 from .folds import Plan, tolerance_factor
 from .pairing import Fixtures, Side, make_pairing
 from .prior import Settings, fit_strengths
 from .schedule import Schedule
+from .snapshot import Snapshot, take_snapshot
 from .terms import TermValues, evaluate_terms
 from ..inference.resources import Reals, map_solves, single
 from ..inference.speed_settings import SpeedSettings

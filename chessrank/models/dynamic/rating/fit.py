@@ -27,7 +27,12 @@ from ....runtime.arrays import Floats, Singles
 
 # %% ../../../../nbs/api/models/dynamic/rating/fit.ipynb #66d97803
 def game_weights(design: RatingDesign, learned: Hyperparameters) -> Singles:
-    """The weight of each game of the `design`, under the hyperparameters that were `learned`."""
+    """The weight of each game in the likelihood.
+
+    Args:
+        design: The pool, laid out.
+        learned: Gives the draw rates, the worth of each speed, and the weights of opening pairs.
+    """
     by_speed = game_weight(learned.draw_rates) * learned.speeds.worth
     weights = single(by_speed)[design.timeline.speeds.of]
     weights[design.pairs.games] = learned.pair_weights

@@ -13,7 +13,7 @@ from functools import partial
 
 import numpy as np
 
-from ....data.capacity import release_after
+from ....data.capacity import release_memory_after
 from ..inference.likelihood import draw_rate
 from ..inference.prior import Links, variance_of
 from ..inference.resources import side_by_side
@@ -224,5 +224,5 @@ def fit_ratings(
         for rounds in range(ROUNDS - 1):
             stepped = partial(report, rounds)
             learned, x = _learning_round(design, learned, x, learnable, sample, stepped)
-            release_after(len(design.pool))
+            release_memory_after(len(design.pool))
         return fit_with(design, learned, x, stepped=partial(report, ROUNDS - 1))

@@ -68,7 +68,12 @@ WHITE_SPREAD = 35.0  # Elo points: the size of the usual advantage, which is 30 
 
 
 def white_advantage(design: RatingDesign, learned: Hyperparameters) -> list[Factor]:
-    """White's advantage is near zero, whatever the `design` and whatever is `learned`."""
+    """White's advantage is near zero.
+
+    Args:
+        design: The pool, laid out.
+        learned: The hyperparameters.
+    """
     return [Normal(At("white_advantage"), precision=1 / variance_of(WHITE_SPREAD))]
 
 # %% ../../../../nbs/api/models/dynamic/rating/prior.ipynb #8552db68
@@ -84,7 +89,12 @@ def _level_in_each_era(name: str, eras: Eras) -> list[Factor]:
 
 
 def pool_level(design: RatingDesign, learned: Hyperparameters) -> list[Factor]:
-    """The level of newcomers drifts over the `design`'s eras. Nothing of it is `learned`."""
+    """The level of newcomers takes a random walk over the eras.
+
+    Args:
+        design: The pool, laid out.
+        learned: The hyperparameters.
+    """
     first = At("eras", np.array([0]))
     return [*_level_in_each_era("eras", design.cohorts.eras), Normal(first, ORIGIN_PRECISION)]
 
@@ -117,7 +127,11 @@ def debut_cohorts(design: RatingDesign, learned: Hyperparameters) -> list[Factor
 
 # %% ../../../../nbs/api/models/dynamic/rating/prior.ipynb #109620d7
 def yearly_variance(learned: Hyperparameters) -> Singles:
-    """The variance that a year adds in each player-period, at a pace of 1, as it was `learned`."""
+    """The variance that a year adds in each player-period, at a pace of 1.
+
+    Args:
+        learned: Gives the drift of each regime, and the chance of the fast one.
+    """
     calm, fast = np.power(learned.settings.yearly_variances(), learned.regime_blend).tolist()
     return np.exp(np.log(calm + (fast - calm) * learned.fast_chance) / learned.regime_blend)
 
@@ -160,7 +174,12 @@ def official_links(design: RatingDesign, learned: Hyperparameters) -> Links:
 
 
 def official_ratings(design: RatingDesign, learned: Hyperparameters) -> list[Factor]:
-    """A strength is near its official rating in the `design`, with the precision `learned`."""
+    """A strength is near its official rating, less the level of that list.
+
+    Args:
+        design: The pool, laid out.
+        learned: The hyperparameters.
+    """
     return [*_level_in_each_era("list_levels", design.list_eras), official_links(design, learned)]
 
 # %% ../../../../nbs/api/models/dynamic/rating/prior.ipynb #a46252ae
@@ -178,7 +197,12 @@ def version_variance(settings: RatingSettings, years: Floats) -> Floats:
 
 
 def version_links(design: RatingDesign, learned: Hyperparameters) -> Links:
-    """A link from each version in the `design` to its predecessor, with the precision `learned`."""
+    """A link from each engine version to its predecessor.
+
+    Args:
+        design: The pool, laid out.
+        learned: The hyperparameters.
+    """
     return Links(
         one=At("strengths", design.versions.successors),
         other=At("strengths", design.versions.predecessors),
@@ -187,12 +211,22 @@ def version_links(design: RatingDesign, learned: Hyperparameters) -> Links:
 
 
 def version_steps(design: RatingDesign, learned: Hyperparameters) -> list[Factor]:
-    """A version in the `design` begins near its predecessor, with the precision `learned`."""
+    """An engine version begins near its predecessor.
+
+    Args:
+        design: The pool, laid out.
+        learned: The hyperparameters.
+    """
     return [version_links(design, learned)]
 
 # %% ../../../../nbs/api/models/dynamic/rating/prior.ipynb #78aab9d2
 def other_speeds(design: RatingDesign, learned: Hyperparameters) -> list[Factor]:
-    """What the `design`'s other speeds add is near zero, with the spreads that were `learned`."""
+    """A player's offsets at the other speeds are near zero.
+
+    Args:
+        design: The pool, laid out.
+        learned: The hyperparameters.
+    """
     return speed_factors(learned.speeds)
 
 # %% ../../../../nbs/api/models/dynamic/rating/prior.ipynb #08cb89ee
