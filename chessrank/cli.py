@@ -191,8 +191,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     Args:
         argv: The words after `chessrank`. By default, those of this process.
     """
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with interruptible(), tuned_for_one_command():
             keywords = vars(make_parser().parse_args(argv))

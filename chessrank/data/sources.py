@@ -241,6 +241,7 @@ class _FileToRead:
     options: ReadOptions
     results: bool
     fingerprints: bool
+    extras: bool
 
 
 class _FileContents(NamedTuple):
@@ -262,8 +263,10 @@ def _read_file(
         fingerprints = file.fingerprints or stream.found
         watched = replace(stream, watcher=lambda games, share: watcher(parsed.count + games, share))
         try:
-            for sheet in read_sheets(watched, file.options, file.results, fingerprints):
-                if file.results:
+            for sheet in read_sheets(
+                watched, file.options, file.results, fingerprints, file.extras
+            ):
+                if not file.extras:
                     sheet.extras = None
                 identity = os.path.realpath(file.absolute_path) if sheet.name == name else None
                 parsed.add(sheet, file.options, file.results, identity)
@@ -336,6 +339,7 @@ def parse_source(
     results: bool = True,
     fingerprints: bool = False,
     to_rate: bool = False,
+    extras: bool = False,
 ) -> ParsedSource:
     """Read and parse everything that a source stands for.
 
@@ -345,7 +349,9 @@ def parse_source(
         results: Whether the records are finished games, and not pairings.
         fingerprints: Whether the games table is to keep a digest of each game's moves.
         to_rate: Whether all the games will be rated, so that there must be memory for that.
+        extras: Whether to read the files' other columns too. Pairings and frames always keep them.
     """
+    extras = extras or not results
     _check_encoding(options.encoding)
     items = _items(source)
     paths_by_item = [_paths(item, results) for item in items]
@@ -353,7 +359,9 @@ def parse_source(
     for paths in paths_by_item:
         with_moves = fingerprints or len(items) > 1 or len(paths) > 1
         for path, found in paths:
-            files.append(_FileToRead(path, path.absolute(), found, options, results, with_moves))
+            files.append(
+                _FileToRead(path, path.absolute(), found, options, results, with_moves, extras)
+            )
     contents = iter(_read_files(files, to_rate, options.scheduler))
 
     parsed = ParsedSource(fingerprints=fingerprints)

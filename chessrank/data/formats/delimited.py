@@ -183,7 +183,7 @@ def _read_list(source: Input, request: Request, sample: list[str], separator: st
     header = find_header(top, request.columns, request.results)
     if not header:
         return None
-    wanted = needed_columns(header, request.results)
+    wanted = needed_columns(header, request.extras)
     is_large = len(source.head(QUICK_FROM_BYTES)) == QUICK_FROM_BYTES
     may_be_quick = is_large and header.headings and separator != " "
     read = _read_quickly(source, header, separator, wanted) if may_be_quick else None

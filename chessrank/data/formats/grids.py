@@ -48,7 +48,7 @@ def _is_summary(header: Header) -> bool:
 
 def _read_under_header(table: Table, header: Header, request: Request) -> Sheet:
     """The games in the rows below a table's header."""
-    wanted = needed_columns(header, request.results)
+    wanted = needed_columns(header, request.extras)
     rows = (
         (line, cells_at(row, wanted))
         for line, row in enumerate(table.rows, 1)

@@ -123,7 +123,7 @@ def _read_as_table(source: Input, request: Request, sample: list[FlatRecord]) ->
     header = find_header([headings], request.columns, request.results, sample_column)
     if not header:
         raise no_header(source.name, [headings], request.columns)
-    wanted = needed_columns(header, request.results)
+    wanted = needed_columns(header, request.extras)
     known_keys = set(headings)
     with_new_keys = []
 

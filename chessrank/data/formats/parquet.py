@@ -10,16 +10,17 @@ import json
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import islice
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from .request import Request
 from .streams import Input, seekable
 from ..provenance import parquet_provenance
 from ..tables.header import Header, find_header, no_header
-from ..tables.rows import cell_text, table_sheet
+from ..tables.rows import cell_text, extra_positions, table_sheet
 from ..tables.samples import SAMPLE_ROWS
 from ..values.batches import stack_batches
 from ..values.records import Column, Sheet, constant, encode
@@ -54,6 +55,15 @@ def _row_groups(source: Input, file: Any, headings: dict[int, str]) -> Iterator[
         source.watcher(rows, rows / max(file.metadata.num_rows, 1))
 
 
+def _extras(stream: IO[bytes], header: Header) -> pd.DataFrame | None:
+    """The columns that go with the games as they are, other than a frame's unnamed index."""
+    from pyarrow.parquet import ParquetFile
+
+    names = [header.headings[position] for position in extra_positions(header)]
+    names = [name for name in names if not name.startswith("__index_level_")]
+    return ParquetFile(stream).read(names).to_pandas(ignore_metadata=True) if names else None
+
+
 def read_parquet(source: Input, request: Request) -> list[Sheet]:
     """The games in a Parquet file, as one sheet.
 
@@ -75,14 +85,16 @@ def read_parquet(source: Input, request: Request) -> list[Sheet]:
             if rows > MAX_ROWS:
                 raise InputError(f"{source.name} has over {MAX_ROWS:,} rows.")
             source.watcher(rows, 0.0)
-            wanted = set(header.roles.values()) if request.results else range(len(headings))
+            wanted = set(header.roles.values())
             readable = {place: headings[place] for place in wanted if headings[place] in plain}
             cells = {place: constant("", rows) for place in wanted}
             cells |= stack_batches(_row_groups(source, file, readable))
             provenance = parquet_provenance(schema.metadata)
+            extras = _extras(stream, header) if request.extras else None
         except (pa.ArrowException, json.JSONDecodeError) as error:
             raise source.damaged(error) from error
     numbers = np.arange(1, rows + 1, dtype=np.uint32)
     sheet = table_sheet(source.name, header, cells, numbers, unit="row", typed=False)
+    sheet.extras = None if extras is None else extras.iloc[sheet.lines - 1]
     sheet.provenance = provenance
     return [sheet]

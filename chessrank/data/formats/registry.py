@@ -165,7 +165,7 @@ def _read(source: Input, request: Request) -> list[Sheet]:
     for sheet in sheets:
         sheet.traits |= entry.traits
     if sheets and not entry.magic:
-        sheets[0].encoding = None if source.codec.startswith("utf") else source.codec
+        sheets[0].encoding = None if source.charset.startswith("utf") else source.charset
         if source.stray_bytes:
             sheets[0].notes.append(
                 f"{source.name} is not all UTF-8, so names may lack letters. Try --encoding cp1252."
@@ -174,7 +174,11 @@ def _read(source: Input, request: Request) -> list[Sheet]:
 
 
 def read_sheets(
-    source: Input, options: ReadOptions, results: bool = True, fingerprints: bool = False
+    source: Input,
+    options: ReadOptions,
+    results: bool = True,
+    fingerprints: bool = False,
+    extras: bool = False,
 ) -> list[Sheet]:
     """The games in a stream of any format.
 
@@ -183,9 +187,10 @@ def read_sheets(
         options: The user's choices, of which `columns`, `sheet` and `date_order` matter here.
         results: Whether the games must have results. Pairings need not.
         fingerprints: Whether to give a fingerprint of each game's moves, to compare files by.
+        extras: Whether to read a table's other columns too.
     """
     columns = column_choices(options.columns)
-    request = Request(columns, options.sheet, options.date_order, results, fingerprints)
+    request = Request(columns, options.sheet, options.date_order, results, fingerprints, extras)
     try:
         return _read(replace(source, assumes_utf8=True), request)
     except NotUtf8:

@@ -19,6 +19,7 @@ class Request:
         date_order: How to read a date such as 01/02/2024: "dmy", "mdy" or "ymd".
         results: Whether the games must have results. Pairings need not.
         fingerprints: Whether to give a fingerprint of each game's moves, to compare files by.
+        extras: Whether to read a table's other columns too, which go with the games as they are.
     """
 
     columns: dict[str, str] = field(default_factory=dict)
@@ -26,3 +27,4 @@ class Request:
     date_order: str | None = None
     results: bool = True
     fingerprints: bool = False
+    extras: bool = False

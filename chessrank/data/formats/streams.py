@@ -23,12 +23,11 @@ from typing import IO, Any
 
 from isal.igzip_lib import IsalError
 
-from ..values.records import NotGames
 from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/formats/streams.ipynb #2a1ce871
-def _detect_encoding(chunks: Iterator[bytes]) -> str:
-    """The name of the encoding that the bytes most probably have."""
+def _detect_codec(chunks: Iterator[bytes]) -> str:
+    """The codec that the bytes most probably have."""
     from turbohtml.detect import EncodingDetector
 
     detector = EncodingDetector()
@@ -36,7 +35,10 @@ def _detect_encoding(chunks: Iterator[bytes]) -> str:
     for chunk in chunks:
         detector.feed(chunk)
         all_ascii &= chunk.isascii()
-    return "utf-8" if all_ascii else str(detector.close().encoding)
+    codec = detector.close().codec
+    if all_ascii or not codec:
+        return "utf-8"
+    return codec.replace("whatwg-utf-", "utf-")  # the same decoders, but Python's can stream
 
 # %% ../../../nbs/api/data/formats/streams.ipynb #6706a120
 START_BYTES = 1 << 16  # enough of a stream to tell its format
@@ -150,14 +152,15 @@ class Input:
 
     @cached_property
     def codec(self) -> str:
-        """Python's name for the encoding that the user gave, or else that the bytes show."""
+        """The codec that the user gave, or else that the bytes show."""
         if self.assumes_utf8 and not self.encoding and _begins_as_utf8(self.head(START_BYTES)):
             return "utf-8"
-        name = self.encoding or _detect_encoding(self.chunks())
-        try:
-            return codecs.lookup(name).name
-        except LookupError:
-            raise NotGames(f"{self.name} seems to be in {name}. Give its --encoding.") from None
+        return codecs.lookup(self.encoding).name if self.encoding else _detect_codec(self.chunks())
+
+    @property
+    def charset(self) -> str:
+        """What messages call the codec."""
+        return self.codec.removeprefix("whatwg-").replace("windows-", "cp")
 
 # %% ../../../nbs/api/data/formats/streams.ipynb #790426f5
 def seekable(source: Input, opened: ExitStack) -> IO[bytes]:
@@ -214,7 +217,9 @@ def _valid_utf8(source: Input, block: bytes) -> bytes:
 def text_blocks(source: Input) -> Iterator[bytes]:
     """The text of `source` as UTF-8 without byte-order marks, in blocks that end with a line."""
     chunks = source.chunks()
-    if not source.codec.startswith("utf-8"):
+    if source.codec.startswith("whatwg-"):  # these cannot stream, but a line's end is safe to cut
+        chunks = (lines.decode(source.codec).encode() for lines in _whole_lines(source, chunks))
+    elif not source.codec.startswith("utf-8"):
         chunks = map(str.encode, codecs.iterdecode(chunks, source.codec, "replace"))
     try:
         for block in _whole_lines(source, chunks):
