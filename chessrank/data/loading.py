@@ -197,7 +197,12 @@ def log_report(report: ReadReport) -> None:
 
 @takes_options(ReadOptions, noun="reading option")
 def read_games(
-    source: Source, *, fingerprints: bool = False, to_rate: bool = False, **options: Any
+    source: Source,
+    *,
+    fingerprints: bool = False,
+    extras: bool = False,
+    to_rate: bool = False,
+    **options: Any,
 ) -> ReadReport:
     """Read games, with an account of what was skipped and merged.
 
@@ -206,6 +211,8 @@ def read_games(
             or a list of any of these.
         fingerprints: Whether to keep a digest of each game's moves, and the name of its file,
             which later updates need.
+        extras: Whether to keep a file's other columns. A frame's are always kept, and so are
+            those that come with `fingerprints`.
         to_rate: Whether to refuse games that there is memory to read, but not to rate.
         **options: The reading options.
 
@@ -215,7 +222,11 @@ def read_games(
     chosen = ReadOptions(**options)
     filtered = any(getattr(chosen, name) for name in (*FILTERS, "chess_variant"))
     parsed = parse_source(
-        source, chosen, fingerprints=fingerprints, to_rate=to_rate and not filtered
+        source,
+        chosen,
+        fingerprints=fingerprints,
+        extras=extras or fingerprints,
+        to_rate=to_rate and not filtered,
     )
     report = assemble(parsed, chosen)
     if to_rate:
@@ -252,4 +263,4 @@ def load_games(source: Source, **options: Any) -> pd.DataFrame:
         A row for each finished game, with `time`, `white`, `black` and White's `score`, and with
         the event, round, official ratings and so on where the source has them.
     """
-    return require_games(read_games(source, **options)).games
+    return require_games(read_games(source, extras=True, **options)).games

@@ -68,6 +68,15 @@ class ReadOptions:
     date_order: str | None = option(
         None, "how to read a date such as 01/02/2024: dmy, mdy or ymd", "ORDER", DATE_ORDERS
     )
+    moveless_forfeits: bool = option(
+        False, "count PGN games that have a result but no moves as forfeits"
+    )
+    repeats: str | None = option(
+        None,
+        "the answer where rows may repeat earlier ones: skip them as copies, or keep them all",
+        "skip|keep",
+        ("skip", "keep"),
+    )
     sheet: str | None = option(None, "the sheet of a workbook (default: all with games)", "NAME")
     encoding: str | None = option(None, "the text encoding, such as cp1251", "NAME")
     scheduler: str | None = option(
@@ -100,7 +109,7 @@ def read_options(**options: Any) -> ReadOptions:
     return ReadOptions(**options)
 
 # %% ../../nbs/api/data/options.ipynb #d4bfa2fd
-LAYOUT = ("columns", "owner", "date_order", "sheet", "encoding")
+LAYOUT = ("columns", "owner", "date_order", "sheet", "encoding", "moveless_forfeits")
 FILTERS = (
     "since",
     "until",

@@ -17,9 +17,9 @@ from ..values.records import Column, Sheet, choose, constant, encode, pairs
 from ...runtime.arrays import Mask
 
 # %% ../../../nbs/api/data/fields/openings.ipynb #49310f2e
-_LINE_OF_A_BOOK = r"^(book|moves|round) |^\S+(/\S+){7}|^\D*\d+(\.0)?$"
+_LINE_OF_A_BOOK = r"^(book|moves|round|pair) |^\S+(/\S+){7}|^\D*\d+(\.0)?$"
 _ECO_CODE_OR_MOVE = r"^[A-E]\d\d$|(^|[\s.])[NBRQK]?x?[a-h][1-8]$"
-_MOVES_OR_POSITION = "^(book|moves) |/.*/"
+_MOVES_OR_POSITION = "^(book|moves|pair) |/.*/"
 _NO_OPENING = rf"{USUAL_START}|^startpos$"
 
 

@@ -44,11 +44,14 @@ _ORDER_OF_PLAY = ["encounter", "day", "round", "number", "time"]
 
 
 def _may_be_paired(games: pd.DataFrame, names: Column, labels: Column) -> Mask:
-    """Which games have a label, known colours and no person. Among people, it must name a line."""
+    """Which games have a label, known colours and no person. Among people, it must name a line.
+
+    A pair that the record itself states needs no colours.
+    """
     mostly_engines = engine_share(names.values) > 0.5
     labelled = labels.matches(r"\w") if mostly_engines else names_a_line(labels)
     has_a_person = has_surname(names).reshape(2, -1).any(axis=0)
-    return labelled & colours_known(games) & ~has_a_person
+    return labelled & (colours_known(games) | labels.matches("^pair ")) & ~has_a_person
 
 
 def _schedule(games: pd.DataFrame, labels: Column) -> pd.DataFrame:
