@@ -68,8 +68,11 @@ class ReadOptions:
     date_order: str | None = option(
         None, "how to read a date such as 01/02/2024: dmy, mdy or ymd", "ORDER", DATE_ORDERS
     )
-    moveless_forfeits: bool = option(
-        False, "count PGN games that have a result but no moves as forfeits"
+    moveless: str | None = option(
+        None,
+        "whether PGN games with a result but no moves were played or forfeited",
+        "played|forfeit",
+        ("played", "forfeit"),
     )
     repeats: str | None = option(
         None,
@@ -109,7 +112,7 @@ def read_options(**options: Any) -> ReadOptions:
     return ReadOptions(**options)
 
 # %% ../../nbs/api/data/options.ipynb #d4bfa2fd
-LAYOUT = ("columns", "owner", "date_order", "sheet", "encoding", "moveless_forfeits")
+LAYOUT = ("columns", "owner", "date_order", "sheet", "encoding", "moveless")
 FILTERS = (
     "since",
     "until",
