@@ -371,13 +371,24 @@ def pgn_game(moves="1. e4 e5 1-0", **tags):
     return "".join(f'[{name} "{value}"]\n' for name, value in tags.items()) + f"\n{moves}\n\n"
 
 
+def test_a_withdrawal_without_moves_gets_a_question(tmp_path):
+    missed = "".join(pgn_game("1-0", White=name) for name in ("Cy", "Di", "Ed"))
+    path = saved(tmp_path, pgn_game() * 4 + missed)
+    with pytest.raises(InputError, match="'Bo' lost 3 .* --moveless played or --moveless forfeit"):
+        read_games(path)
+    assert [len(load_games(path, moveless=word)) for word in ("played", "forfeit")] == [7, 4]
+
+
 def test_unplayed_games_in_pgn(tmp_path):
     played = pgn_game(Termination="Time forfeit") + pgn_game("1. e4 {Black forfeits on time} 1-0")
     played += pgn_game("{A long preface.} 1. d4 1-0") + pgn_game("1-0", PlyCount="80")
     unplayed = (
         pgn_game("1-0") + pgn_game("{no show, e4 was not played} 1-0") + pgn_game(Result="+/-")
     )
-    reading = read_games(saved(tmp_path, played + unplayed + pgn_game("1. e4 *", Result="*")))
+    path = saved(tmp_path, played + unplayed + pgn_game("1. e4 *", Result="*"))
+    reading = read_games(path)
+    assert len(reading.games) == 5 and "--moveless forfeit" in reading.notes[0]
+    reading = read_games(path, moveless="forfeit")
     assert len(reading.games) == 4 and reading.skipped == {"unfinished": 1, "forfeit": 3}
     results_only = (
         pgn_game("1-0") * 3 + pgn_game("{forfeit} 1-0") + pgn_game("1-0", Termination="forfeit")
@@ -443,8 +454,9 @@ def test_crosstables(tmp_path):
 def test_the_wild_files_give_their_manifest(real_data):
     folder = real_data("../wild")
     for file in pd.read_csv(folder / "MANIFEST.tsv", sep="\t").itertuples():
-        reading = read_games(folder / file.file, chess_variant="all")
         unplayed = file.moveless if file.moveless < file.finished else 0
+        moveless = "forfeit" if unplayed else None
+        reading = read_games(folder / file.file, chess_variant="all", moveless=moveless)
         missing = [
             expected - (reading.games.score == score).sum()
             for score, expected in [(1, file.white_wins), (0.5, file.draws), (0, file.black_wins)]

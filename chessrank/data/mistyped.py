@@ -58,20 +58,18 @@ def _is_in_order(day: Floats) -> bool:
     return max((steps >= 0).mean(), (steps <= 0).mean()) >= MIN_ORDERED_SHARE
 
 
-def _out_of_place(day: Floats, strays: Mask, file: Ints, event: Ints) -> tuple[Mask, Mask]:
-    """The strays that would fit by their neighbours in another year, and those with two of them."""
+def _out_of_place(day: Floats, strays: Mask, file: Ints, event: Ints) -> Mask:
+    """The strays that would fit by their neighbours in another year."""
     other_rows = pd.Series(np.arange(len(day))).mask(strays).groupby(file)
     above, below = other_rows.ffill(), other_rows.bfill()
     has_neighbour = (above.notna() | below.notna()).to_numpy()
-    has_both = (above.notna() & below.notna()).to_numpy()
     neighbours = np.nan_to_num([above.fillna(below), below.fillna(above)]).astype(np.int64)
     early, late = np.sort(day[neighbours], axis=0)
     years_out = np.round((day - (early + late) / 2) / DAYS_PER_YEAR)
     mended = day - DAYS_PER_YEAR * years_out
     fits = strays & has_neighbour & (late - early <= MAX_NEIGHBOUR_DAYS)
     fits &= (early - SLACK_DAYS <= mended) & (mended <= late + SLACK_DAYS)
-    fits &= (event[neighbours] == event).any(axis=0)
-    return fits, fits & has_both
+    return fits & (event[neighbours] == event).any(axis=0)
 
 # %% ../../nbs/api/data/mistyped.ipynb #af3cf94e
 def mistyped_years(day: Floats, file: Ints, event: Ints) -> tuple[Mask, Mask]:
@@ -89,7 +87,4 @@ def mistyped_years(day: Floats, file: Ints, event: Ints) -> tuple[Mask, Mask]:
     strays = _strays(day)
     if not strays.any() or not _is_in_order(day[~strays]):
         return wrong, np.zeros(len(day), bool)
-    doubtful, between_two = _out_of_place(day, strays, file, event)
-    latest_sound = day[~(doubtful | wrong)].max()
-    wrong |= between_two & (day > latest_sound)
-    return wrong, doubtful & ~wrong
+    return wrong, _out_of_place(day, strays, file, event) & ~wrong

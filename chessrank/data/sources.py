@@ -96,6 +96,16 @@ def _paths(item: Item, results: bool) -> list[tuple[Path, bool]]:
     return [file for match in matches for file in _paths(Path(match), results)]
 
 # %% ../../nbs/api/data/sources.ipynb #69b679a0
+_IF_IT_HOLDS = {  # by the role that a column resembles; its reader points out remarks
+    "date": "says when each game was played",
+    "colour": "holds the first player's colour",
+    "rated": "says which games were rated",
+    "result": "holds the results",
+    "player": "names the first player",
+    "draw": "marks the draws",
+}
+
+
 @dataclass(frozen=True)
 class Origin:
     """A file, or a sheet of a workbook, and how it was read.
@@ -134,12 +144,14 @@ class Origin:
                 "cp1250 for Central Europe, cp1251 for Cyrillic, cp1252 Western, cp1257 Baltic."
             )
         for use in self.uses:
-            if use.resembles and not use.role:
+            column = f"{self.name}: the column {use.heading!r}"
+            if use.by_values:
+                role = use.role.replace("_", " ")
+                yield f"{column} was read as the {role}, by its values. --columns overrules that."
+            elif use.resembles in _IF_IT_HOLDS:
                 fix = shlex.quote(f"{use.resembles}={use.heading}")
-                yield (
-                    f"{self.name}: the column {use.heading!r} is not used, but may be the "
-                    f"{use.resembles.replace('_', ' ')}. To read it, give --columns {fix}."
-                )
+                condition = _IF_IT_HOLDS[use.resembles]
+                yield f"{column} is not used. If it {condition}, give --columns {fix}."
 
 
 def places_of(rows: ParsedGames) -> pd.DataFrame:

@@ -8,10 +8,13 @@ __all__ = ['sheet_outcomes', 'report_unreadable']
 # %% ../../../nbs/api/data/fields/outcomes.ipynb #d6dd3626
 import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from .seats import is_by_home_and_away
 from chessrank.data.values.records import (
     BadCell,
     Column,
@@ -27,6 +30,7 @@ from chessrank.data.values.results import (
     BLACK_WORDS,
     CALLED_OFF,
     NOT_OVER,
+    POINTS,
     WHITE_WORDS,
     WON_OR_LOST,
     Outcome,
@@ -45,8 +49,8 @@ from ...runtime.arrays import Mask
 from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/fields/outcomes.ipynb #1a6c094c
-_SAME_FROM_EITHER_SIDE = r"(?i)[\d½+-]\w?\s*[-:–—/x]\s*[\d½+-]|^\s*(\+-|-\+)"
-_SAME_FROM_EITHER_SIDE += rf"|(^|\PL)({WHITE_WORDS}|{BLACK_WORDS}|weiß)(\PL|$)"
+_BOTH_SCORES = r"(?i)[\d½+-]\w?\s*[-:–—/x]\s*[\d½+-]|^\s*(\+-|-\+)"
+_SAME_FROM_EITHER_SIDE = rf"{_BOTH_SCORES}|(^|\PL)({WHITE_WORDS}|{BLACK_WORDS}|weiß)(\PL|$)"
 _FEWEST_GAMES_OF_A_LOG = 4  # a round figure: in fewer, one player may be in all by chance
 
 
@@ -92,7 +96,12 @@ def _from_result(sheet: Sheet, white: Column, black: Column) -> Outcomes:
         outcomes = read_results(result)
     if sheet.columns.keys().isdisjoint({"viewpoint", "opponent"}):
         _refuse_unknown_viewpoint(result, white, black)
-    return _from_whites_side(sheet, outcomes, result)
+    if "result_for_white" in sheet.columns:
+        return outcomes
+    outcomes = _from_whites_side(sheet, outcomes, result)
+    if "viewpoint" in sheet.columns and is_by_home_and_away(sheet):
+        return _from_home_side(sheet, outcomes, white, black)
+    return outcomes
 
 
 def _from_scores(sheet: Sheet, white: Column, black: Column) -> Outcomes:
@@ -123,6 +132,50 @@ def _from_winner(sheet: Sheet, white: Column, black: Column) -> Outcomes:
         status = sheet["termination" if "termination" in sheet.columns else "result"]
     winner = names_as_colours(winner, white, black)
     return _from_whites_side(sheet, read_winners(winner, status), winner)
+
+# %% ../../../nbs/api/data/fields/outcomes.ipynb #d95cd710
+def _matches_that_add_up(sheet: Sheet, outcomes: Outcomes) -> int:
+    """In how many matches the home players' points come to the total that the table states."""
+    for_home = with_sides_exchanged(outcomes, sheet["viewpoint"].matches("black"))
+    points = [POINTS.get(outcome, (0, 0))[0] for outcome in Outcome]
+    totals = sheet["home_total"].map(_read_total, float)
+    keys = [sheet[role].codes for role in ("home_team", "date", "round", "event", "home_total")]
+    matches = pd.DataFrame({"points": np.array(points)[for_home], "total": totals}).groupby(keys)
+    return int((matches["points"].sum() == matches["total"].first()).sum())
+
+
+def _read_total(text: str) -> float:
+    """The points in a text such as "2.5", "2,5" or "2½", or NaN."""
+    return pd.to_numeric(
+        text.replace(",", ".").replace("½", ".5").replace(" ", ""), errors="coerce"
+    )
+
+
+def _agreement(sheet: Sheet, outcomes: Outcomes, white: Column, black: Column) -> int:
+    """How many of the games and matches have other columns that bear some outcomes out."""
+    agreeing = _matches_that_add_up(sheet, outcomes) if "home_total" in sheet.columns else 0
+    for role, read in (("white_score", _from_scores), ("winner", _from_winner)):
+        if role in sheet.columns:
+            with suppress(BadCell):  # a column that is not needed may be incomplete
+                agreeing += int((read(sheet, white, black) == outcomes).sum())
+    return agreeing
+
+
+def _from_home_side(sheet: Sheet, outcomes: Outcomes, white: Column, black: Column) -> Outcomes:
+    """The outcomes with `1-0` as a home win, unless the table shows that it is White's."""
+    reversible = sheet["result"].matches(_BOTH_SCORES) & sheet["viewpoint"].matches("black")
+    home_first = with_sides_exchanged(outcomes, reversible)
+    for_home, for_white = (_agreement(sheet, told, white, black) for told in (home_first, outcomes))
+    if for_white > for_home:
+        sheet.notes.append(f"{sheet.name}: its other columns show that 1-0 is a win for White.")
+        return outcomes
+    if for_white == for_home and (home_first != outcomes).any():
+        heading = next(use.heading for use in sheet.uses if use.role == "result")
+        sheet.notes.append(
+            f"{sheet.name}: 1-0 is read as a win for the home player. If it is White's, give "
+            f"--columns {shlex.quote(f'result_for_white={heading}')}."
+        )
+    return home_first
 
 # %% ../../../nbs/api/data/fields/outcomes.ipynb #d8d8e633
 _MOST_UNREADABLE = 0.1  # the share of rows that a sound way may fail on; a round figure
@@ -236,6 +289,8 @@ def sheet_outcomes(sheet: Sheet, white: Column, black: Column) -> tuple[Outcomes
     Returns:
         Each row's outcome, and the roles of the columns that the results were read from.
     """
+    if "result_for_white" in sheet.columns:
+        sheet["result"] = sheet["result_for_white"]
     outcomes, roles = _read_best_way(sheet, white, black)
     if roles != ["winner"] and "winner" in sheet.columns and "loser" not in sheet.columns:
         _heed_winner(sheet, outcomes, white, black)

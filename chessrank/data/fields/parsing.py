@@ -16,7 +16,12 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .endings import is_abnormal, is_unplayed, is_unterminated
+from chessrank.data.fields.endings import (
+    is_abnormal,
+    is_unplayed,
+    is_unterminated,
+    point_out_moveless,
+)
 from .openings import read_openings
 from .outcomes import report_unreadable, sheet_outcomes
 from .seats import seat_players
@@ -41,7 +46,7 @@ from chessrank.data.values.records import (
     taken,
 )
 from chessrank.data.values.results import (
-    FORFEIT_POINTS,
+    POINTS,
     Outcome,
     Outcomes,
     is_rated,
@@ -218,19 +223,11 @@ def _placeholders(names: Column) -> tuple[Mask, Mask]:
     return names.spread(byes), names.spread(nameless)
 
 # %% ../../../nbs/api/data/fields/parsing.ipynb #218508ac
-_POINTS: dict[int, tuple[float, float]] = {  # White's and Black's
-    Outcome.BLACK_WINS: (0, 1),
-    Outcome.DRAW: (0.5, 0.5),
-    Outcome.WHITE_WINS: (1, 0),
-    **FORFEIT_POINTS,
-}
-
-
 def _bye_points(outcomes: Outcomes, white_is_bye: Mask, black_is_bye: Mask) -> NDArray[np.float32]:
     """What the result gives the player who has a bye for an opponent. Other rows have NaN."""
     if not white_is_bye.any() and not black_is_bye.any():
         return np.broadcast_to(np.float32(np.nan), len(outcomes))
-    points = [_POINTS.get(outcome, (np.nan, np.nan)) for outcome in Outcome]
+    points = [POINTS.get(outcome, (np.nan, np.nan)) for outcome in Outcome]
     for_white, for_black = np.array(points, np.float32).T
     given = np.full(len(outcomes), np.nan, np.float32)
     given[black_is_bye] = for_white[outcomes[black_is_bye]]
@@ -239,7 +236,7 @@ def _bye_points(outcomes: Outcomes, white_is_bye: Mask, black_is_bye: Mask) -> N
 
 
 def _read_outcomes(
-    sheet: Sheet, venues: Venues, white: Column, black: Column
+    sheet: Sheet, venues: Venues, white: Column, black: Column, moveless: str | None
 ) -> tuple[Outcomes, NDArray[np.float32]]:
     """Each game's final outcome, and its `_bye_points`."""
     outcomes, roles = sheet_outcomes(sheet, white, black)
@@ -252,8 +249,10 @@ def _read_outcomes(
     if Trait.TYPED_BY_HAND in sheet.traits:
         report_unreadable(sheet, unreadable, roles)
     outcomes[unreadable | is_unterminated(sheet)] = Outcome.UNFINISHED
-    mark_unplayed(outcomes, is_unplayed(sheet, venues, finished=is_rated(outcomes)))
+    mark_unplayed(outcomes, is_unplayed(sheet, venues, is_rated(outcomes), moveless))
     outcomes[is_rated(outcomes) & (white_is_nameless | black_is_nameless)] = Outcome.NAMELESS
+    if not moveless:
+        point_out_moveless(sheet, outcomes)
     return outcomes, bye_points
 
 # %% ../../../nbs/api/data/fields/parsing.ipynb #47035d10
@@ -267,13 +266,15 @@ def _read_ratings(sheet: Sheet, venues: Venues, time: Floats, variant: Column) -
     return dict(zip(names, ratings, strict=True))
 
 
-def _parse_seated(sheet: Sheet, date_order: str | None, results: bool) -> ParsedGames:
+def _parse_seated(
+    sheet: Sheet, date_order: str | None, results: bool, moveless: str | None
+) -> ParsedGames:
     """The games of a sheet that has `white` and `black` columns, and a row for each game."""
     text = {side: _read_names(sheet, side) for side in SIDES}
     numbers: dict[str, NDArray[Any]] = {}
     venues = venues_of(sheet)
     if results:
-        outcomes, bye_points = _read_outcomes(sheet, venues, text["white"], text["black"])
+        outcomes, bye_points = _read_outcomes(sheet, venues, text["white"], text["black"], moveless)
         numbers |= {"outcome": outcomes, "bye_points": bye_points}
     else:
         numbers["outcome"] = np.zeros(len(sheet), np.int8)
@@ -302,7 +303,11 @@ def _parse_seated(sheet: Sheet, date_order: str | None, results: bool) -> Parsed
 
 
 def parse(
-    sheet: Sheet, date_order: str | None = None, results: bool = True, owner: str | None = None
+    sheet: Sheet,
+    date_order: str | None = None,
+    results: bool = True,
+    owner: str | None = None,
+    moveless: str | None = None,
 ) -> ParsedGames:
     """Read what the text of a sheet means.
 
@@ -312,11 +317,12 @@ def parse(
         date_order: "dmy", "mdy" or "ymd". By default, the order that fits the dates.
         results: False for pairings, whose results are not looked at.
         owner: Whose games they are, if the sheet names only opponents.
+        moveless: Whether games without moves were "played" or a "forfeit", if the user has said.
     """
     try:
         if results:
             expand_totals(sheet)
         seat_players(sheet, owner, results)
-        return _parse_seated(sheet, date_order, results)
+        return _parse_seated(sheet, date_order, results, moveless)
     except BadCell as error:
         raise sheet.error(error.row, str(error)) from None

@@ -52,13 +52,19 @@ def fide_speeds(seconds: Floats) -> Speeds:
     return _classify(seconds, _FIDE_LIMITS)
 
 # %% ../../../nbs/api/data/fields/speeds.ipynb #4c4564f1
+_WORDS_FOR_SPEED = {
+    "blitz": r"\w*blitz|armageddon|rel[aâá]mpago|lampo|блиц\w*|titled tuesday",
+    "rapid": r"(?:semi|super)?r[aá]pid(?:[eo]s?|as?|plays?)?|schnellschach\w*|schnellturnier|"
+    r"semilampo|рапид\w*|быстры\w*",
+    "classical": r"classical|cl[aá]s+ic[oa]s?|standard$",
+    "bullet": r"\w*bullet",
+    "correspondence": r"correspondence|corr|fernschach\w*|^daily$|daily chess",
+    "minutes": r"g/\d+|\d+ ?(?:min|')",
+}
+_COMPOUND_ENDING = r"chess|schach\w*|turnier\w*|\w*meisterschaft\w*|cup|pokal|open|liga|league|ch"
+_ANY_SPEED_WORD = "|".join(f"(?P<{speed}>{words})" for speed, words in _WORDS_FOR_SPEED.items())
 _SPEED_WORDS = re.compile(
-    r"(?P<blitz>blitz|lightning|armageddon|relampago|relâmpago|lampo|блиц|titled tuesday)"
-    r"|(?P<rapid>r[aá]pid|schnell|\ba[ck]tive?\b|semilampo|рапид|быстр)"
-    r"|(?P<classical>classical|cl[aá]s+ic[oa]|\bstandard$)"
-    r"|(?P<bullet>bullet)"
-    r"|(?P<correspondence>correspondence|\bcorr\b|fernschach|^daily$|\bdaily chess)"
-    r"|(?P<minutes>\bg/\d+\b|\b\d+ ?(?:min\b|'\B))"
+    rf"(?<![^\W\d_])(?:{_ANY_SPEED_WORD})(?:{_COMPOUND_ENDING})?(?![^\W\d_]| city\b)"
 )
 
 
@@ -127,6 +133,10 @@ def chess_com_speeds(sheet: Sheet, time: Floats) -> Speeds:
     return _first_known(sheet["time_class"].map(speed_of_name, np.int8), by_rule)
 
 # %% ../../../nbs/api/data/fields/speeds.ipynb #65a9691f
+_PLAINLY_SECONDS = r"^(180|[2-9]\d\d|\d{4,})( ?[+|] ?\d+)?$"
+_WHOLE_MINUTES_IN_SECONDS = r"^(60|120)( ?[+|] ?[0-4])?$"
+
+
 def _thinking_times(sheet: Sheet, control: Column, venues: Venues) -> Floats:
     """The seconds that each player had for 60 moves, or NaN."""
     typed = Trait.CONTROLS_IN_SECONDS not in sheet.traits
@@ -136,6 +146,8 @@ def _thinking_times(sheet: Sheet, control: Column, venues: Venues) -> Floats:
 
     seconds = read(control, unit=None)
     surely_seconds = is_by_program(venues) | sheet["control_unit"].matches(".")
+    if typed and control.matches(_PLAINLY_SECONDS).any():
+        surely_seconds |= control.matches(_WHOLE_MINUTES_IN_SECONDS)
     if surely_seconds.any():
         seconds = np.where(surely_seconds, read(control, unit=1), seconds)
     if "clock_control" not in sheet.columns:
@@ -205,7 +217,7 @@ def speeds_by_event(speed: Speeds, event: Column, time: Floats) -> Speeds:
 def _speeds_by_name(sheet: Sheet, event: Column) -> Speeds:
     """The speed in each game's event's name, unless the record says that it is unknown."""
     speed = np.full(len(sheet), UNKNOWN, np.int8)
-    rows = event.matches(f"(?i){_SPEED_WORDS.pattern}") & ~sheet["speed"].matches("^unknown$")
+    rows = event.matches(f"(?i){_ANY_SPEED_WORD}") & ~sheet["speed"].matches("^unknown$")
     speed[rows] = event.take(rows).map(speed_of_name, np.int8)
     return speed
 
@@ -229,7 +241,9 @@ def read_speeds(
 
     on_lichess = venues == Venue.LICHESS
     if on_lichess.any():
-        own_word = np.where(event.matches(r"^(Rated|Casual) \w+ game$"), by_name, UNKNOWN)
+        own_word = np.where(
+            event.matches(r"^(Rated|Casual) \w+ (game|tournament|swiss)\b"), by_name, UNKNOWN
+        )
         by_rule[on_lichess] = _first_known(own_word, _lichess_speeds(sheet), by_rule)[on_lichess]
     on_chess_com = venues == Venue.CHESS_COM
     if on_chess_com.any():

@@ -85,7 +85,7 @@ def read_parquet(source: Input, request: Request) -> list[Sheet]:
             if rows > MAX_ROWS:
                 raise InputError(f"{source.name} has over {MAX_ROWS:,} rows.")
             source.watcher(rows, 0.0)
-            wanted = set(header.roles.values())
+            wanted = {*header.roles.values(), *header.remarks.values()}
             readable = {place: headings[place] for place in wanted if headings[place] in plain}
             cells = {place: constant("", rows) for place in wanted}
             cells |= stack_batches(_row_groups(source, file, readable))

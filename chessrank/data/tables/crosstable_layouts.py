@@ -12,7 +12,9 @@ from itertools import combinations, islice, permutations, zip_longest
 from typing import NamedTuple, TypeAlias
 
 from .crosstable_cells import read_entries, read_marks
+from .headings import HEADINGS_OF_TOTALS
 from .player_rows import OPPOSITE_MARK, Entry
+from .roles import heading_key
 from ..values.results import BLACK_WORDS, WHITE_WORDS
 
 # %% ../../../nbs/api/data/tables/crosstable_layouts.ipynb #7a1773be
@@ -97,8 +99,26 @@ def swiss_layouts(rows: list[list[str]], names: int) -> Iterator[Layout]:
         yield Layout(by_opponent, rounds, has_rounds=False)
 
 # %% ../../../nbs/api/data/tables/crosstable_layouts.ipynb #b8f93047
+_LONGEST_INITIALS = 3  # letters
 _MOST_GRIDS_TRIED = 50
 _Marks: TypeAlias = dict[tuple[int, int], list[str]]  # by the row's player and the column's
+
+
+def _may_head_opponents(headings: list[str], names: list[str]) -> bool:
+    """Whether headings are blanks, initials or the players' names, and not those of totals."""
+    keys = [heading_key(heading) for heading in headings]
+    if any(wins in keys and losses in keys for wins, _, losses in HEADINGS_OF_TOTALS):
+        return False
+    return all(
+        len(key) <= _LONGEST_INITIALS or not key.isalpha() or _has_word_of(heading, name)
+        for heading, key, name in zip(headings, keys, names, strict=True)
+    )
+
+
+def _has_word_of(heading: str, name: str) -> bool:
+    """Whether some word of a heading is in a name, as in "vs Ann" or "Carl." for "Carlsen"."""
+    words = map(heading_key, heading.split())
+    return any(len(word) > 2 and word in heading_key(name) for word in words)
 
 
 def _grid_columns(
@@ -116,7 +136,8 @@ def _grid_columns(
             yield positions
     if len(rows) > 2:
         for first in range(names + 1, len(headings) - len(rows) + 1):
-            yield [[first + player] for player in range(len(rows))]
+            if _may_head_opponents(headings[first : first + len(rows)], labellings[0]):
+                yield [[first + player] for player in range(len(rows))]
 
 
 def _grid_marks(cells: dict[tuple[int, int], str], size: int) -> _Marks | None:

@@ -13,9 +13,12 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
-from .contents import revise_roles
+from .contents import HEADING_OF_OTHER_DAY, revise_roles
 from .headings import assign_roles
 from chessrank.data.tables.roles import (
+    BY_COLOUR,
+    BY_PLAYER,
+    HOME_WORDS,
     OUTCOME_ROLES,
     ROLES,
     Positions,
@@ -104,12 +107,14 @@ class Header(NamedTuple):
         headings: Each column's heading. The list is empty if the table has no header.
         roles: The position of each role's column.
         uses: What became of each column, for `check` and the notes.
+        remarks: The positions of unused columns that speak of draws or forfeits, by their names.
     """
 
     rows: int
     headings: list[str]
     roles: Positions
     uses: list[ColumnUse]
+    remarks: Mapping[str, int] = {}
 
 # %% ../../../nbs/api/data/tables/header.ipynb #8de1b25f
 def _two_row_headings(upper: Sequence[str], lower: Sequence[str]) -> list[str] | None:
@@ -155,16 +160,19 @@ def _looks_like_data(headings: Sequence[str], roles: Positions) -> bool:
 
 
 def _column_uses(
-    headings: Sequence[str], roles: Positions, resembles: dict[int, str], sample: Sample
+    headings: Sequence[str], roles: Positions, spoken_for: dict[int, str], sample: Sample
 ) -> list[ColumnUse]:
     """What became of each column that is not empty. One with two roles shows the shorter."""
     role_at = {roles[role]: role for role in sorted(roles, key=len, reverse=True)}
     uses = []
     for position, heading in enumerate(headings):
-        if position in resembles and position not in role_at:
-            uses.append(ColumnUse(_how_to_name(headings, position), "", resembles[position]))
+        if position in spoken_for and position not in role_at:
+            uses.append(ColumnUse(_how_to_name(headings, position), "", spoken_for[position]))
         elif position in role_at or heading.strip() or any(sample(position)):
-            uses.append(ColumnUse(heading.strip() or str(position + 1), role_at.get(position, "")))
+            name = heading.strip() or str(position + 1)
+            uses.append(
+                ColumnUse(name, role_at.get(position, ""), by_values=position in spoken_for)
+            )
     return uses
 
 # %% ../../../nbs/api/data/tables/header.ipynb #d468b8d7
@@ -197,11 +205,16 @@ def _try_as_header(
     below = rows[first_game : first_game + SAMPLE_ROWS]
     games = below if headerless else [other for other in below if other != row]
     sample = cache(sample or _sample_of(games))
-    resembles = revise_roles(headings, roles, named, sample)
+    spoken_for = revise_roles(headings, roles, named, sample)
     if not sides_of(roles):
         return None
-    uses = _column_uses(headings, roles, resembles, sample)
-    return Header(first_game, [] if headerless else headings, roles, uses)
+    uses = _column_uses(headings, roles, spoken_for, sample)
+    remarks = {
+        _how_to_name(headings, position): position
+        for position, role in spoken_for.items()
+        if role == "termination"
+    }
+    return Header(first_game, [] if headerless else headings, roles, uses, remarks)
 
 
 def find_header(
@@ -238,6 +251,7 @@ def _likeliest_header(rows: CellRows) -> int:
 
 # %% ../../../nbs/api/data/tables/header.ipynb #33589e20
 _MOST_COLUMNS_GUESSED = 50
+_OPEN = "COLUMN"  # stands for a column that the user must choose
 
 
 def _starts_with_a_game(rows: CellRows) -> bool:
@@ -257,55 +271,53 @@ def _names_in_common(one: Sequence[str], other: Sequence[str]) -> int:
     return len(set(one) & set(other))
 
 
-def _names_the_winner(cells: Sequence[str], one: Sequence[str], other: Sequence[str]) -> bool:
-    """Whether most cells name one of the two players in their row."""
-    games = zip(cells, one, other, strict=True)
-    return 2 * sum(cell in players for cell, *players in games) > len(cells)
-
-
-def _guess_roles(columns: list[Sequence[str]]) -> Positions:
-    """The columns that look like the two players, the result and the date, by their values."""
-    found: Positions = {}
-    results = [position for position, cells in enumerate(columns) if holds_results(cells, True)]
-    dates = [position for position, cells in enumerate(columns) if holds_dates(cells)]
-    if results:
-        found["result"] = results[0]
-    if dates:
-        found["date"] = dates[0]
-    worded = [
+def _columns_of_words(columns: list[Sequence[str]]) -> list[int]:
+    """The positions of the columns that could hold names."""
+    return [
         position
         for position, cells in enumerate(columns)
-        if position not in found.values()
-        and cells
-        and all(re.search(r"[^\W\d]", cell) for cell in cells[:3])
+        if cells and all(re.search(r"[^\W\d]", cell) for cell in cells[:3])
     ]
-    if len(worded) < 2:
-        return {}
-    first, second = max(
-        combinations(worded, 2), key=lambda two: _names_in_common(columns[two[0]], columns[two[1]])
-    )
-    players = columns[first], columns[second]
-    for position in worded:
-        is_third = position not in (first, second)
-        if not results and is_third and _names_the_winner(columns[position], *players):
-            found["winner"] = position
-    if results or "winner" in found:
-        return {"white": first, "black": second} | found
-    if _names_in_common(*players):
-        return {"winner": first, "loser": second} | found
-    return {}
+
+
+def _players_columns(columns: list[Sequence[str]], worded: list[int]) -> tuple[int, ...]:
+    """The two columns of words that share most names, or else the only two. Empty if none."""
+    shared = {
+        (one, other): _names_in_common(columns[one], columns[other])
+        for one, other in combinations(worded, 2)
+    }
+    if any(shared.values()):
+        return max(shared, key=shared.__getitem__)
+    return tuple(worded) if len(worded) == 2 else ()
 
 
 def _guess_choices(rows: CellRows) -> dict[str, str]:
-    """The value of `columns` that would probably read these rows. Empty if none would."""
+    """What the values show of the `columns` option. Empty if they do not look like games."""
     headerless = _starts_with_a_game(rows)
     sample = _sample_of(rows if headerless else rows[1:])
-    width = min(len(rows[0]), _MOST_COLUMNS_GUESSED)
-    roles = _guess_roles([sample(position) for position in range(width)])
-    return {
-        role: str(position + 1) if headerless else _how_to_name(rows[0], position)
-        for role, position in roles.items()
-    }
+    columns = [sample(position) for position in range(min(len(rows[0]), _MOST_COLUMNS_GUESSED))]
+    results = [position for position, cells in enumerate(columns) if holds_results(cells, True)]
+    dates = [position for position, cells in enumerate(columns) if holds_dates(cells)]
+    worded = [
+        position for position in _columns_of_words(columns) if position not in results + dates
+    ]
+    pairs = list(combinations(worded, 2))
+    names_recur = any(set(columns[one]) & set(columns[other]) for one, other in pairs)
+    if not pairs or not (results or names_recur):
+        return {}
+    players = _players_columns(columns, worded)
+    if not players:
+        return dict.fromkeys((*BY_COLOUR, "result"), _OPEN)
+
+    def name(position: int) -> str:
+        return str(position + 1) if headerless else _how_to_name(rows[0], position)
+
+    first, second = map(name, players)
+    by_home = any(word in heading_key(first + second) for word in HOME_WORDS.split())
+    choices = dict(zip(BY_PLAYER if by_home else BY_COLOUR, (first, second), strict=True))
+    choices["result"] = name(results[0]) if len(results) == 1 else _OPEN
+    dates = [position for position in dates if not HEADING_OF_OTHER_DAY.search(name(position))]
+    return choices | ({"date": name(dates[0])} if len(dates) == 1 else {})
 
 # %% ../../../nbs/api/data/tables/header.ipynb #2e19ebe2
 def _looks_like_a_grid(rows: CellRows) -> bool:
@@ -317,11 +329,13 @@ def _looks_like_a_grid(rows: CellRows) -> bool:
 
 def _advice_to_name_columns(guess: dict[str, str]) -> str:
     """The advice for a table without a header, with the guess if there is one."""
-    choices = guess or dict.fromkeys(("white", "black", "result"), "COLUMN")
+    choices = guess or dict.fromkeys(("white", "black", "result"), _OPEN)
     option = shlex.quote(",".join(f"{role}={column}" for role, column in choices.items()))
     advice = f"name its columns by heading or number: --columns {option}"
     if "white" in choices:
         advice += " (player and opponent for white and black, where colours are not known)"
+    if choices["result"] == _OPEN:
+        advice += ". A ladder needs winner=COLUMN,loser=COLUMN, and draw=COLUMN if it marks draws"
     if not guess:
         advice += ". For a crosstable, name only player=COLUMN"
     return advice
@@ -355,7 +369,7 @@ def no_header(name: str, rows: CellRows, chosen: dict[str, str]) -> NotGames:
         advice = "name a column that it has"
     elif without_results:
         cause = "no result column"
-        advice = "name that column by heading or number: --columns result=COLUMN"
+        advice = "name that column by heading or number: --columns result=COLUMN, or winner=COLUMN"
     elif is_grid:
         cause = "a grid whose cells are not results"
         advice = "write each game as 1, ½ or 0"

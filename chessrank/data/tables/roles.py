@@ -4,8 +4,9 @@
 
 # %% auto #0
 __all__ = ['Positions', 'BY_COLOUR', 'BY_PLAYER', 'BY_RESULT', 'WAYS_TO_NAME_SIDES', 'ALL_SIDES', 'SIDE_ROLE_SUFFIXES',
-           'OUTCOME_ROLES', 'GAME_ROLES', 'SIDE_WORDS', 'SURNAME_WORDS', 'SIDE_ROLES', 'LABEL_ROLES', 'ROLES',
-           'sides_of', 'heading_key', 'SampledColumn', 'Role', 'Meaning', 'meaning_of', 'role_of']
+           'OUTCOME_ROLES', 'RATED_OR_CASUAL', 'GAME_ROLES', 'HOME_WORDS', 'SIDE_WORDS', 'SURNAME_WORDS', 'SIDE_ROLES',
+           'LABEL_ROLES', 'ROLES', 'sides_of', 'heading_key', 'SampledColumn', 'Role', 'Meaning', 'meaning_of',
+           'role_of']
 
 # %% ../../../nbs/api/data/tables/roles.ipynb #3c6fe15f
 import re
@@ -31,7 +32,8 @@ BY_RESULT = ("winner", "loser")
 WAYS_TO_NAME_SIDES = [BY_COLOUR, BY_PLAYER, BY_RESULT]
 ALL_SIDES = [*BY_PLAYER, *BY_COLOUR, *BY_RESULT]
 SIDE_ROLE_SUFFIXES = [*SIDE_SUFFIXES, "_score", "_first"]
-OUTCOME_ROLES = {"result", "winner", "wins", "losses"} | {f"{side}_score" for side in ALL_SIDES}
+OUTCOME_ROLES = {"result", "result_for_white", "winner", "wins", "losses"}
+OUTCOME_ROLES |= {f"{side}_score" for side in ALL_SIDES}
 
 
 def sides_of(roles: Positions) -> tuple[str, ...]:
@@ -86,7 +88,7 @@ class Role:
         name: What `--columns` and a `Sheet` call it. `{side}` stands for any of the six sides.
         headings: The keys of its headings, separated by spaces. Earlier ones are preferred.
         tests: What the values must pass for a column to keep the role that its heading gave it.
-        otherwise: The role of a column that fails a test. By default it is left unused.
+        otherwise: The role of a column that fails a test, if it passes that role's own.
     """
 
     name: str
@@ -101,12 +103,20 @@ class Role:
 
 # %% ../../../nbs/api/data/tables/roles.ipynb #f9056a3e
 _A_TICK = re.compile(f"{NO}|{YES.removeprefix('(?i)')}|^f$")
+RATED_OR_CASUAL = r"(?i)^\s*((un|not )?rated|casual|friendly)\s*$"
 _MOST_ROWS_ALL_TICKED = 4  # a round figure: so few games may really all be draws or forfeits
 
 
 def _holds_only_ticks(column: SampledColumn) -> bool:
     """`Played` holds ticks, or else dates."""
     return all(map(_A_TICK.search, distinct_texts(column.cells, most=100)))
+
+
+def _says_whether_rated(column: SampledColumn) -> bool:
+    """`Rated` or `Unrated` may hold a rating, or the name of a player who has none."""
+    texts = distinct_texts(column.cells)
+    words = [text for text in texts if not (_A_TICK.search(text) or text in ("-", "?"))]
+    return not words or mostly(RATED_OR_CASUAL, words)
 
 
 def _is_not_who_sat_out(column: SampledColumn) -> bool:
@@ -147,6 +157,13 @@ def _identifies_games(column: SampledColumn) -> bool:
     return len(games) - len(ids) <= _MOST_MISNUMBERED * len(games)
 
 
+def _is_not_addresses_or_ticks(column: SampledColumn) -> bool:
+    """`White ID` may hold an address, which a family shares, and `White licence` yes or no."""
+    texts = distinct_texts(column.cells)
+    are_ticks = any(map(str.isalpha, texts)) and _holds_only_ticks(column)
+    return not are_ticks and not any("@" in text for text in texts)
+
+
 def _is_not_ratings(column: SampledColumn) -> bool:
     """`White FIDE`, which names only a federation, may hold ratings instead of ids."""
     if not re.search(_FEDERATION_ALONE, heading_key(column.heading)):
@@ -164,6 +181,7 @@ GAME_ROLES = [
         "eredmeny tulos sonuc результат 结果 結果 gameresult matchresult score outcome winloss "
         "wld wdl рез win",
     ),
+    Role("result_for_white"),
     Role("wins", "wins siege victoires victorias"),
     Role("losses", "losses niederlagen defaites derrotas"),
     Role(
@@ -186,8 +204,8 @@ GAME_ROLES = [
         otherwise="date",
     ),
     Role("termination", "termination status victorystatus ending endreason reason method"),
-    Role("rated", "rated israted graded counts"),
-    Role("casual", "casual iscasual friendly unrated"),
+    Role("rated", "rated israted graded counts", tests=[_says_whether_rated]),
+    Role("casual", "casual iscasual friendly unrated", tests=[_says_whether_rated]),
     # When
     Role(
         "date",
@@ -226,21 +244,31 @@ GAME_ROLES = [
     Role(
         "colour",
         "color colour side farbe couleur playedas playingas whiteblack wb цвет "
-        "playercolor playercolour usercolor kleur colore cor kolor barva",
+        "playercolor playercolour usercolor kleur colore cor kolor barva "
+        "homecolor homecolour homeplayercolor homeplayercolour hpcolor hpcolour",
+    ),
+    Role(
+        "opponent_colour",
+        "opponentcolor opponentcolour oppcolor oppcolour player2color player2colour "
+        "awaycolor awaycolour awayplayercolor awayplayercolour apcolor apcolour",
     ),
     Role("colours_known", "coloursknown"),
     Role("player_elo", "myrating myelo yourrating ownrating"),
+    # A league's match
+    Role("home_team", "hometeam homeclub heimmannschaft heimteam thuisteam"),
+    Role("home_total", "hometeamscore htscore hometotal hometeampoints"),
 ]
 
 # %% ../../../nbs/api/data/tables/roles.ipynb #5a8804be
+HOME_WORDS = "home heim thuis"
 SIDE_WORDS = {
-    "player": "player1 p1 playerone playera engine1 home heim spieler1 1 a player name engine user "
-    "challenger",
+    "player": f"player1 p1 playerone playera engine1 {HOME_WORDS} spieler1 1 a player name engine "
+    "user challenger",
     "opponent": "player2 p2 playertwo playerb engine2 away gast spieler2 2 b opponent opp gegner "
     "adversaire rival oponente avversario tegenstander соперник przeciwnik souper against gegen "
-    "whodidyouplay vs versus defender",
+    "whodidyouplay vs versus defender uit visitor",
     "white": WHITE_WORDS.replace("|", " ") + " w",
-    "black": BLACK_WORDS.replace("|", " "),
+    "black": BLACK_WORDS.replace("|", " ") + " z",
     "winner": "winner won sieger gewinner gewonnen gagnant vainqueur ganador vencedor vincitore "
     "winnaar победитель wonby winnercolor winnercolour gagne gano zwyciezca victor",
     "loser": "loser lost verlierer verloren perdant perdedor verliezer perdente przegrany "
@@ -250,17 +278,21 @@ SURNAME_WORDS = "lastname surname nachname"
 SIDE_ROLES = [
     Role(
         "{side}",
-        "name player playername username user engine spieler joueur jugador nom nombre naam",
+        "name player playername username user engine spieler joueur jugador nom nombre naam "
+        "teilnehmer deelnemer speler giocatore jogador",
     ),
     Role(
         "{side}_id",
-        "id uscf uscfid ecf ecfcode memberno membernumber licence license lizenz",
-        tests=[_is_not_ratings],
+        "id uscf uscfid ecf ecfcode memberno membernumber licence license lizenz "
+        "member memberid membership membershipno membershipnumber mitgliedsnummer studentid "
+        "userid locid localid uschessid uschessmemberid",
+        tests=[_is_not_addresses_or_ticks, _is_not_ratings],
         otherwise="{side}_elo",
     ),
     Role(
         "{side}_elo",
         "elo rating rtg fideelo fiderating elorating rtgi rat rtgn rtng dwz grade рейтинг",
+        tests=[_is_not_addresses_or_ticks],
     ),
     Role(
         "{side}_fide_id",
@@ -268,7 +300,7 @@ SIDE_ROLES = [
         tests=[_is_not_ratings],
         otherwise="{side}_elo",
     ),
-    Role("{side}_score", "score result points pts punkte"),
+    Role("{side}_score", "score result res points pts punkte"),
     Role("{side}_first", "firstname vorname prenom"),
     Role("{side}_last", SURNAME_WORDS),
     Role("{side}_wins", "wins win"),
@@ -304,7 +336,7 @@ class Meaning(NamedTuple):
         role: The role's name, or "" if the heading tells none.
     """
 
-    rank: int
+    rank: float
     role: str
 
 
@@ -316,7 +348,7 @@ _WAYS_TO_JOIN = [
     "player{side}{fact}",
     "players{side}user{fact}",  # Lichess's JSON, flattened
 ]
-_TOO_SHORT_ALONE = ("1", "2", "a")
+_TOO_SHORT_ALONE = ("1", "2", "a", "z")
 
 
 def _role_for_side(side: str, role: Role) -> str:
@@ -348,35 +380,21 @@ def _vocabulary() -> dict[str, Meaning]:
 
 # %% ../../../nbs/api/data/tables/roles.ipynb #bc8cbdfa
 _FILLER_WORDS = (
-    "the a an of s in is was what which who with did do you your my this game match played play "
-    "had pieces as for please enter select choose full final players uscf ecf national"
+    "the a an of s in is was were it or what which who with did do you your my this game match "
+    "played play had pieces as for please enter select choose full final players uscf ecf national "
+    "today tonight wer hat hatte qui quien wie"
 )
-_QUESTION = re.compile(r"(?i)\?|^\W*(who|what|which|when|wer|qui)\b")
 
 
-@cache
-def _heading_words() -> set[str]:
-    """Every word that the table of roles holds."""
-    headings = [role.headings for role in GAME_ROLES + SIDE_ROLES]
-    return set(" ".join([*headings, *SIDE_WORDS.values()]).split())
-
-
-def _shortenings(heading: str, is_question: bool) -> list[str]:
+def _shortenings(heading: str) -> list[str]:
     """Keys that a long heading may come down to, the most complete first."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)  # whitePlayer is two words
     words = re.findall(r"[^\W\d_]+|\d+", unaccented(spaced))
     words = [word for word in words if word not in _FILLER_WORDS.split()]
-    shortenings = [words, [word for word in words if word not in ("name", "player")]]
-    if is_question:
-        words = [word for word in words if word in _heading_words()]
-        shortenings.append(words)
-        if words and words[-1] in ("won", "lost"):
-            shortenings.append(words[-1:])
-    if words and words[-1] == "id" and {"team", "club", "country"}.isdisjoint(words):
-        shortenings += [[*words[:count], "id"] for count in (2, 1) if len(words) > count]
-    return ["".join(words) for words in shortenings]
+    return ["".join(words), "".join(word for word in words if word not in ("name", "player"))]
 
 # %% ../../../nbs/api/data/tables/roles.ipynb #d64a5a4c
+_RANK_OF_BRACKETED = 0.5  # added to the rank, so that "White" beats "White (email)"
 _RANK_OF_SHORTENED = 50  # added to the rank, so that any plain heading is preferred
 _TOO_VAGUE_WHEN_SHORTENED = ("time", "year", "month", "day")  # "Game time" may be its length
 
@@ -386,11 +404,13 @@ def meaning_of(heading: str) -> Meaning:
     """The role that a `heading` tells, and its rank among that role's headings."""
     known = _vocabulary()
     heading = tidy(heading[:200])
+    if heading_key(heading) in known:
+        return known[heading_key(heading)]
     unbracketed = re.sub(r"(?<=\w)\W*[(\[].*", "", heading)
-    for key in (heading_key(heading), heading_key(unbracketed)):
-        if key in known:
-            return known[key]
-    shortenings = _shortenings(unbracketed, is_question=bool(_QUESTION.search(heading)))
+    if heading_key(unbracketed) in known:
+        rank, role = known[heading_key(unbracketed)]
+        return Meaning(rank + _RANK_OF_BRACKETED, role)
+    shortenings = _shortenings(unbracketed)
     rank, role = next((known[key] for key in shortenings if key in known), _NO_MEANING)
     if not role or role in _TOO_VAGUE_WHEN_SHORTENED:
         return _NO_MEANING

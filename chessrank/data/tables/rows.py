@@ -7,6 +7,7 @@ __all__ = ['ROUND_WORDS', 'cell_text', 'extra_positions', 'needed_columns', 'tab
 
 # %% ../../../nbs/api/data/tables/rows.ipynb #945774c5
 import re
+import shlex
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -18,13 +19,15 @@ import pyarrow.compute as pc
 
 from ..provenance import provenance_of
 from ..schema import COLUMNS, SIDES
-from .contents import VERSUS
+from .contents import VERSUS, speaks_of_outcome
 from .header import CellRows, Header, find_header, no_header
 from .roles import ALL_SIDES, OUTCOME_ROLES, role_of, sides_of
 from .samples import SAMPLE_ROWS, holds_dates
 from ..values.records import Column, Sheet, Trait, choose, encode
-from ..values.results import is_rated, read_results
+from ..values.results import Outcome, is_rated, read_results
+from ..values.slips import are_only_slips
 from ...runtime.arrays import Ints, Mask
+from ...runtime.errors import InputError
 
 # %% ../../../nbs/api/data/tables/rows.ipynb #5df7cc2e
 def cell_text(value: Any) -> str:
@@ -56,7 +59,7 @@ def needed_columns(header: Header, extras: bool) -> list[int]:
         header: The table's header.
         extras: Whether the extras are wanted too.
     """
-    positions = {0, *header.roles.values()}
+    positions = {0, *header.roles.values(), *header.remarks.values()}
     if extras:
         positions.update(range(len(header.headings)))
     return sorted(positions)
@@ -196,6 +199,30 @@ def _split_ratings(sheet: Sheet, sides: list[str]) -> None:
             sheet[side] = names.recode(lambda text: _NAME_AND_RATING.sub(r"\1", text))
             sheet[f"{side}_elo"] = names.recode(_rating_after_name)
 
+# %% ../../../nbs/api/data/tables/rows.ipynb #5658eee4
+_MOST_LINES_NAMED = 5
+
+
+def _point_out_remarks(sheet: Sheet, column_name: str, remarks: Column) -> None:
+    """Note the rows whose remarks speak of their outcomes, or ask whether to heed them."""
+    is_ladder = "loser" in sheet.columns
+    speaks = remarks.map(lambda remark: speaks_of_outcome(remark, draws=is_ladder))
+    if not speaks.any():
+        return
+    lines = [str(line) for line in sheet.lines[speaks][: _MOST_LINES_NAMED + 1]]
+    lines[_MOST_LINES_NAMED:] = ["..."] * (len(lines) > _MOST_LINES_NAMED)
+    what = "a draw or a forfeit" if is_ladder else "a game that was not played"
+    message = (
+        f"{sheet.name}, {sheet.unit} {', '.join(lines)}: the column {column_name!r} is not used, "
+        f"but may speak of {what}. If it says how each game ended, give "
+        f"--columns {shlex.quote(f'termination={column_name}')}."
+    )
+    if is_ladder:
+        drawn = speaks & ~remarks.matches(r"\S\s+\S") & (read_results(remarks) == Outcome.DRAW)
+        if not are_only_slips(drawn):
+            raise InputError(f"{message} If it does not, give --columns termination= instead.")
+    sheet.notes.append(message)
+
 # %% ../../../nbs/api/data/tables/rows.ipynb #5089a963
 _PLAIN_NUMBER = r"^\s*(-?(0|[1-9]\d{0,14})(\.\d+|,(\d\d?|\d{4,}))?(e-\d+)?)?\s*$"  # not 1,200
 _TRUE_OR_FALSE = r"(?i)^(true|false)$"
@@ -251,6 +278,8 @@ def table_sheet(
     sheet.keep(~not_games)
     if len(cells) >= len(header.headings):
         sheet.extras = _extras(header, cells, ~not_games)
+    for column_name, position in header.remarks.items():
+        _point_out_remarks(sheet, column_name, cells[position].take(~not_games))
     if "white" in header.roles and header.roles["white"] == header.roles.get("black"):
         _split_pairings(sheet)
     if typed:
@@ -311,7 +340,7 @@ def frame_sheet(frame: pd.DataFrame, name: str, chosen: dict[str, str], results:
     header = find_header([headings], chosen, results, sample)
     if not header:
         raise no_header(name, [headings], chosen)
-    positions = set(header.roles.values())
+    positions = {*header.roles.values(), *header.remarks.values()}
     cells = {position: _encode_series(frame.iloc[:, position]) for position in positions}
     sheet = table_sheet(name, header, cells, np.arange(1, len(frame) + 1), unit="row", typed=False)
     sheet.extras = frame.iloc[sheet.lines - 1, extra_positions(header)]

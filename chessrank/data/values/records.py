@@ -354,10 +354,14 @@ SHEET_ROLES = {
     },
     # Colours
     "colour": "the colour that the first-named side had",
+    "opponent_colour": "the colour that the second-named side had",
     "colours_known": "no, if it is not known who had White",
     "viewpoint": "the colour from whose side the result is told",
     # The result
     "result": "the result, such as 1-0",
+    "result_for_white": "the result, from White's side even where the home side is named first",
+    "home_team": "the team that was at home, in a league",
+    "home_total": "that team's points in the whole match",
     "wins": "the first side's wins, in a row of totals",
     "losses": "the first side's losses, in a row of totals",
     "draw": "whether the game was drawn, or the draws in a row of totals",
@@ -441,11 +445,13 @@ class ColumnUse:
         heading: The column's heading.
         role: The role that it was given, or "" if it is unused.
         resembles: The role that an unused column looks as if it had.
+        by_values: Whether its values gave it its role, and not its heading or the user.
     """
 
     heading: str
     role: str = ""
     resembles: str = ""
+    by_values: bool = False
 
 
 class Mark(IntFlag):
@@ -455,11 +461,13 @@ class Mark(IntFlag):
         CASUAL: It was not played for a rating.
         ABNORMAL: It ended by a crash, an illegal move, a lost connection or the like.
         NO_COLOURS: It is not known who had White.
+        BY_ENGINES: An engine manager's tags, comments or log say that engines played it.
     """
 
     CASUAL = 1
     ABNORMAL = 2
     NO_COLOURS = 4
+    BY_ENGINES = 8
 
 # %% ../../../nbs/api/data/values/records.ipynb #bb059ab1
 @dataclass(eq=False)

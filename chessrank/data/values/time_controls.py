@@ -60,11 +60,10 @@ _LARGE_INCREMENT = 5  # seconds; a round figure
 _PERIOD = r"(?:\d+/)?\*?(\d+(?:\.\d+)?)(?: ?[+|] ?(\d+(?:\.\d+)?))?"  # moves/base+increment
 
 
-def _likely_unit(text: str, base: float, increment: float, typed: bool) -> int | None:
-    """The seconds in which a small base is probably counted, or None if nothing tells."""
-    if typed and text in ("60", "120"):
-        return None
-    typed_in_minutes = typed and (base % 60 > 0 or "/" in text) and increment.is_integer()
+def _likely_unit(text: str, base: float, increment: float, typed: bool) -> int:
+    """The seconds in which a small base is probably counted."""
+    is_bullet = base % 60 == 0 and increment == 1 and "/" not in text
+    typed_in_minutes = typed and increment.is_integer() and not is_bullet
     return 60 if increment >= _LARGE_INCREMENT or typed_in_minutes else 1
 
 
@@ -86,8 +85,6 @@ def thinking_time(
     first_period = re.findall(_PERIOD, text)[0]
     base, increment = (float(number or 0) for number in first_period)
     unit = unit or _likely_unit(text, base, increment, typed)
-    if unit is None:
-        return None
     if base <= _LARGEST_BASE_IN_MINUTES:
         base *= unit
     if moves_in_period := re.match(r"([1-9]\d*)/", text):
