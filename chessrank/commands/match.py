@@ -58,6 +58,7 @@ class _Counts:
 MOST_COUNTED = 10**12
 _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
 _WORD = r"[^\s,;\[\](){}<>]+"
+_AROUND_THE_PAIRS = r"(?i)^\s*Ptnml ?\(0-2\):?|WL/DD Ratio:.*"
 
 
 def _numbers(given: Any) -> list[float] | None:
@@ -65,7 +66,8 @@ def _numbers(given: Any) -> list[float] | None:
     items = list(given) if isinstance(given, list | tuple | np.ndarray | pd.Series) else [given]
     if not all(isinstance(item, str | Real) and not os.path.exists(str(item)) for item in items):
         return None
-    words = re.findall(_WORD, " ".join(map(str, items)).replace("−", "-"))
+    text = " ".join(map(str, items)).replace("−", "-")
+    words = re.findall(_WORD, re.sub(_AROUND_THE_PAIRS, "", text))
     if not words or not all(re.fullmatch(_NUMBER, word) for word in words):
         return None
     return [float(word) for word in words]
@@ -106,17 +108,18 @@ def _two_players(inputs: Inputs, typed: list[str]) -> list[str]:
     return players
 
 
-def _from_games(inputs: Inputs, typed: list[str]) -> _Counts:
+def _from_games(inputs: Inputs, typed: list[str], in_pairs: bool) -> _Counts:
     player, opponent = _two_players(inputs, typed)
     games = inputs.games[inputs.games[["white", "black"]].isin([player, opponent]).all(axis=1)]
     if games.empty:
         raise InputError(f"{player} and {opponent} have no games against each other.")
     counts = encounter_counts(games).set_index("player")
-    pentanomial = counts[PENTANOMIAL].loc[player].tolist() if rests_on_pairs(counts)[player] else []
+    in_pairs = in_pairs and rests_on_pairs(counts)[player]
+    pentanomial = counts[PENTANOMIAL].loc[player].tolist() if in_pairs else []
     pairs = sum(pentanomial)
     notes = []
     if not typed:
-        notes.append(f"{player} had White first. To see the other side, give the names.")
+        notes.append(f"The figures are from the side of {player}. For the other, give the names.")
     if pairs and 2 * pairs < len(games):
         unpaired = counted(len(games) - 2 * pairs, "game")
         notes.append(f"The figures rest on the pairs, without {unpaired} in no pair.")
@@ -157,19 +160,35 @@ _SINGLE_GAMES_NOTE = (
 )
 
 
-def _sprt(hypotheses: str | Sequence[float], alpha: float, beta: float) -> Sprt:
+def _sprt(hypotheses: str | Sequence[float] | None, **settings: Any) -> Sprt | None:
+    """The test that the user asked for, if any. `settings` are those of `Sprt`."""
+    if hypotheses is None:
+        if any(value != getattr(Sprt, name) for name, value in settings.items()):
+            raise InputError("The SPRT's model, alpha and beta need a test: give --sprt ELO0,ELO1.")
+        return None
     gains = _numbers(hypotheses) or []
     if len(gains) != 2:
         raise InputError(f"Give the SPRT as ELO0,ELO1, such as 0,2: not {hypotheses}.")
-    return Sprt(gains[0], gains[1], alpha, beta)
+    return Sprt(gains[0], gains[1], **settings)
+
+
+def _method_notes(test: Sprt | None, counts: _Counts) -> list[str]:
+    """What the user should know of the way in which the games were counted and tested."""
+    if test is None or test.takes_pairs:
+        return [] if counts.pairs else [_SINGLE_GAMES_NOTE]
+    notes = [f"The model {test.model} has no opening pairs, so the games count as independent."]
+    if not (counts.wins and counts.losses):
+        notes.append("Its ratio is 0 until there is a win and a loss. The logistic one is not.")
+    return notes
 
 
 def _test_result(test: Sprt | None, outcomes: list[int]) -> dict[str, Any]:
     if test is None:
-        return dict.fromkeys(["sprt", "llr", "bounds", "verdict"])
+        return dict.fromkeys(["sprt", "sprt_model", "llr", "bounds", "verdict"])
     llr = test.llr(outcomes)
     return {
         "sprt": [test.elo0, test.elo1],
+        "sprt_model": test.model,
         "llr": llr,
         "bounds": test.bounds,
         "verdict": test.verdict(llr),
@@ -183,6 +202,7 @@ def match(
     opponent: str | None = None,
     *,
     sprt: str | Sequence[float] | None = None,
+    sprt_model: str = "normalized",
     alpha: float = 0.05,
     beta: float = 0.05,
     **options: Any,
@@ -194,30 +214,32 @@ def match(
             from 0 to 2 points, or wins, draws and losses.
         player: The engine from whose side the figures are (default: White in the first game).
         opponent: The other engine, if the first has met several.
-        sprt: Test these two gains against each other, in normalised Elo.
+        sprt: Test these two gains against each other.
+        sprt_model: What those gains are in: "normalized" Elo, as in Fishtest, fastchess and
+            OpenBench with pairs; "logistic", which is ordinary Elo; "bayesian", the BayesElo of
+            OpenBench without pairs; or "cutechess", which is ordinary Elo without pairs.
         alpha: The test's chance of passing an engine that has only the lesser gain.
         beta: The test's chance of failing one that has the greater gain.
         **options: The reading options.
 
     Returns:
-        The counts; `score`, `elo`, `margin`, `nelo`, `nelo_margin` and `los`; the test's `llr`,
-        `bounds` and `verdict`; and `notes`.
+        The counts; `score`, `elo`, `margin`, `nelo`, `nelo_margin` and `los`; the test's
+        `sprt_model`, `llr`, `bounds` and `verdict`; and `notes`.
     """
     read_options(**options)  # refuses a wrong value even where no file is read
-    test = None if sprt is None else _sprt(sprt, alpha, beta)
+    test = _sprt(sprt, alpha=alpha, beta=beta, model=sprt_model.lower().replace("ised", "ized"))
     numbers = _numbers(games)
     if numbers is not None:
         counts = replace(_from_numbers(numbers), player=player, opponent=opponent)
     else:
         typed = [name for name in (player, opponent) if name is not None]
-        counts = _from_games(open_inputs(cast(Source | Model, games), **options), typed)
+        inputs = open_inputs(cast(Source | Model, games), **options)
+        counts = _from_games(inputs, typed, in_pairs=test is None or test.takes_pairs)
 
     result = asdict(counts)
-    notes = result.pop("notes")
+    notes = _method_notes(test, counts) + result.pop("notes")
     for name, figure in match_figures(counts.outcomes)._asdict().items():
         result[name] = None if math.isnan(figure) else float(figure)
-    if not counts.pairs:
-        notes.insert(0, _SINGLE_GAMES_NOTE)
     if result["margin"] is None:
         notes.append("The results are too few, or too alike, to give every figure.")
     return result | _test_result(test, counts.outcomes) | {"notes": notes}

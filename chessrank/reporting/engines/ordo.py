@@ -123,24 +123,27 @@ def _draw_chance(expected: Floats, between_equals: float) -> Floats:
 
 def _moment_estimate(
     curve: Callable[[float], Floats], observed: Floats, lowest: float, highest: float
-) -> tuple[float, float]:
+) -> tuple[float, float] | None:
     """The method of moments: the parameter at which a rising `curve` sums to what was observed.
 
     Returns:
-        The estimate and its sandwich standard error. At a limit, the error is given as zero.
+        The estimate and its sandwich standard error, or `None` if it is not within the limits.
     """
 
     def excess(parameter: float) -> float:
         return float((curve(parameter) - observed).sum())
 
-    if excess(lowest) >= 0:
-        return lowest, 0.0
-    if excess(highest) <= 0:
-        return highest, 0.0
+    if excess(lowest) >= 0 or excess(highest) <= 0:
+        return None
     estimate = brentq(excess, lowest, highest)
     step = 1e-7 * (highest - lowest)
     slope = (excess(estimate + step) - excess(estimate)) / step
     return estimate, float(np.linalg.norm(curve(estimate) - observed) / slope)
+
+
+def _plus_or_minus(error: float) -> str:
+    """What follows a figure: its error, or nothing if that would read as zero."""
+    return f" +/- {error:.2f}" if round(error, 2) else ""
 
 
 def ordo_footer(table: pd.DataFrame, pool: Pool) -> str:
@@ -156,17 +159,21 @@ def ordo_footer(table: pd.DataFrame, pool: Pool) -> str:
     def expected(advantage: float) -> Floats:
         return expit((difference + advantage * pool.colours_known) / ELO_PER_LOGIT)
 
-    advantage, advantage_error = 0.0, 0.0
-    if pool.colours_known.any():
-        advantage, advantage_error = _moment_estimate(
-            expected, pool.score, -_LARGEST_ADVANTAGE, _LARGEST_ADVANTAGE
-        )
+    known = pool.colours_known
+    advantage, advantage_error = _moment_estimate(
+        lambda advantage: expected(advantage)[known],
+        pool.score[known],
+        -_LARGEST_ADVANTAGE,
+        _LARGEST_ADVANTAGE,
+    ) or (0.0, 0.0)
     draw_chance = partial(_draw_chance, expected(advantage))
     drawn = (pool.score == 0.5).astype(float)
-    rate, rate_error = _moment_estimate(draw_chance, drawn, _LEAST_DRAW_RATE, 1 - _LEAST_DRAW_RATE)
+    rate, rate_error = _moment_estimate(
+        draw_chance, drawn, _LEAST_DRAW_RATE, 1 - _LEAST_DRAW_RATE
+    ) or (drawn.mean(), 0.0)
     return (
-        f"White advantage = {advantage:z.2f} +/- {advantage_error:.2f}\n"
-        f"Draw rate (equal opponents) = {100 * rate:.2f} % +/- {100 * rate_error:.2f}\n"
+        f"White advantage = {advantage:z.2f}{_plus_or_minus(advantage_error)}\n"
+        f"Draw rate (equal opponents) = {100 * rate:.2f} %{_plus_or_minus(100 * rate_error)}\n"
     )
 
 # %% ../../../nbs/api/reporting/engines/ordo.ipynb #948ecbee

@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from ...data.values.names import printable
+from ...events.engines.sprt import SPRT_MODELS
 from ..terminal import first_rows, text_notes, text_table
 from ...runtime.counts import counted
 
@@ -42,7 +43,8 @@ def _match_lines(result: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     if result["sprt"]:
         lower, upper = result["bounds"]
         elo0, elo1 = result["sprt"]
-        test = f"({lower:.2f}, {upper:.2f}) for nElo [{elo0:g}, {elo1:g}]"
+        unit = SPRT_MODELS[result["sprt_model"]].unit
+        test = f"({lower:.2f}, {upper:.2f}) for [{elo0:g}, {elo1:g}] in {unit}"
         yield "LLR", f"{result['llr']:z.3f} {test}"
         yield "Verdict", _VERDICTS[result["verdict"]]
 
