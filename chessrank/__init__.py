@@ -32,6 +32,7 @@ _ADDRESSES = {
     "update": "commands.updating:update",
     "load_games": "data.loading:load_games",
     "load_pairings": "data.pairings:load_pairings",
+    "players_table": "data.players.facts:players_table",
     "read_games": "data.loading:read_games",
     "simulate": "data.simulation.world:simulate",
     "make_model": "models.registry:make_model",

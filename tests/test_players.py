@@ -23,7 +23,7 @@ def whites(*rows, aliases=None, **columns):
 
 
 DAY, LATER = "2024-01-13", "2024-02-10"
-WANG_LI = ("Wang Li", None, DAY), ("Li Wang", None, DAY)
+WANG_LI = ("Wang, Li", None, DAY), ("Li Wang", None, DAY)
 
 
 @pytest.mark.parametrize(
@@ -36,12 +36,12 @@ WANG_LI = ("Wang Li", None, DAY), ("Li Wang", None, DAY)
         (1, WANG_LI, {"round": 1, "event": ["Morning", "Evening"]}),
         (1, WANG_LI, {"round": 1, "black": ["Berg,B", "Berg, Bo"]}),  # one game, recorded twice
         (1, WANG_LI + WANG_LI[:1], {"round": 1}),  # a "round" of several games
-        (2, [("Wang Li", 2300, DAY), ("Li Wang", 1700, LATER)], {}),
-        (1, [("Wang Li", 2300, DAY), ("Li Wang", 2100, LATER)], {}),
-        (1, [("Wang Li", 2300, DAY), ("Li Wang", 1700, "2019-01-13")], {}),
-        (1, [("Wang Li", 1750, DAY), ("Li Wang", 175, DAY)], {}),
+        (2, [("Wang, Li", 2300, DAY), ("Li Wang", 1700, LATER)], {}),
+        (1, [("Wang, Li", 2300, DAY), ("Li Wang", 2100, LATER)], {}),
+        (1, [("Wang, Li", 2300, DAY), ("Li Wang", 1700, "2019-01-13")], {}),
+        (1, [("Wang, Li", 1750, DAY), ("Li Wang", 175, DAY)], {}),
         (1, [("wangli", 2300, DAY), ("WangLi", 1100, DAY)], {"round": 1}),
-        (1, [("Wang Li", 2300, DAY), ("Li Wang", 1100, DAY)], {"white_fide_id": 8600001}),
+        (1, [("Wang, Li", 2300, DAY), ("Li Wang", 1100, DAY)], {"white_fide_id": 8600001}),
     ],
 )
 def test_spellings_are_two_people_on_evidence(people, rows, columns):

@@ -26,6 +26,7 @@ from .options import ReadOptions
 from .pairings import newcomer_name
 from .players.aliases import read_aliases
 from .players.directory import directory_of, resolver
+from .players.lists import HEADER_ROWS, heading_roles
 from .provenance import provenance_of
 from .values.names import is_bye, tidy, unaccented
 from ..runtime.errors import InputError
@@ -40,43 +41,24 @@ class _Entry(NamedTuple):
     fide_id: str = ""
 
 
-_NAME_HEADING = (
-    r"(full|first|given|last|family|sur|vor|nach|player)?names?|players?|entrants?|spieler|"
-    r"nom|prenom|nombre|jugador|nome|naam|navn"
-)
-_RATING_HEADING = r"(fide|official)?(rating|rtgi?|elo|official)"
-_FIDE_ID_HEADING = r"fide(id|no|code)|idfide"
-_HEADER_ROWS = 30  # that are searched for the headings
-
-
-def _columns_headed(pattern: str, headings: list[str]) -> list[int]:
-    return [column for column, heading in enumerate(headings) if re.fullmatch(pattern, heading)]
-
-
-def _joined_cells(row: list[str], columns: list[int]) -> str:
-    return " ".join(row[column] for column in columns if column < len(row))
+def _entry(row: list[str], roles: dict[str, int]) -> _Entry:
+    """The entrant in one row, given the position of each role."""
+    cells = {role: tidy(row[position]) for role, position in roles.items() if position < len(row)}
+    parts = [cells.get(role) for role in ("player", "surname", "given_name")]
+    return _Entry(", ".join(filter(None, parts)), cells.get("rating", ""), cells.get("fide_id", ""))
 
 
 def _from_table(name: str, rows: list[list[str]]) -> list[_Entry]:
     """The entrants under a table's headings, or none if it has no heading for names."""
-    for top, header in enumerate(rows[:_HEADER_ROWS]):
+    for top, header in enumerate(rows[:HEADER_ROWS]):
         headings = [re.sub(r"\W|_", "", unaccented(cell)) for cell in header]
         if "white" in headings and "black" in headings:
             raise InputError(
                 f"{name} holds games or pairings, not entrants. Give it with --played."
             )
-        if names := _columns_headed(_NAME_HEADING, headings)[:2]:
-            rating = _columns_headed(_RATING_HEADING, headings)[:1]
-            fide_id = _columns_headed(_FIDE_ID_HEADING, headings)[:1]
-            return [
-                _Entry(
-                    name=tidy(_joined_cells(row, names)),
-                    rating=_joined_cells(row, rating),
-                    fide_id=_joined_cells(row, fide_id),
-                )
-                for row in rows[top + 1 :]
-                if len(row) > names[0]
-            ]
+        roles = heading_roles(header)
+        if roles.keys() & {"player", "surname"}:
+            return [_entry(row, roles) for row in rows[top + 1 :]]
     return []
 
 # %% ../../nbs/api/data/entrants.ipynb #8678d8d2

@@ -15,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..data.provenance import without_players_table
 from ..runtime.arrays import blocks
 from ..runtime.atomic import atomic_output, check_target
 from ..runtime.errors import InputError
@@ -142,7 +143,8 @@ def _write_json(table: pd.DataFrame, path: Path) -> None:
 
 def _write_parquet(table: pd.DataFrame, path: Path) -> None:
     mixed = table.columns[table.dtypes == "object"]  # Parquet needs one type a column
-    table.astype(dict.fromkeys(mixed, "str")).to_parquet(path, index=False)
+    typed = table.astype(dict.fromkeys(mixed, "str"))
+    without_players_table(typed).to_parquet(path, index=False)
 
 
 WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {

@@ -12,9 +12,11 @@ from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from .request import Request
 from .streams import Input, text_lines
+from ..provenance import Provenance, table_as_text
 from chessrank.data.tables.player_rows import (
     Entrant,
     Entry,
@@ -24,6 +26,7 @@ from chessrank.data.tables.player_rows import (
 )
 from ..values.dates import DAY, ONE_DAY, as_timestamps, read_day, read_times
 from ..values.names import tidy
+from ..values.people import read_birth_year, read_title
 from ..values.records import BadCell, Sheet, constant, encode
 from ...runtime.errors import InputError
 
@@ -39,9 +42,11 @@ _PLANNED_ROUNDS = ["142", "XXR"]  # in TRF26, and in the extension that pairing 
 
 # %% ../../../nbs/api/data/formats/trf.ipynb #faf2276d
 _NUMBER = slice(4, 8)
+_TITLE = slice(10, 13)
 _NAME = slice(14, 47)
 _RATING = slice(48, 52)
 _FIDE_ID = slice(57, 68)
+_BIRTH_DATE = slice(69, 79)
 _POINTS = slice(80, 84)
 _FIRST_ROUND = 91
 _ROUND_WIDTH = 10
@@ -54,6 +59,8 @@ class _PlayerLine(NamedTuple):
     entrant: Entrant
     points: str  # as printed
     unclear_byes: list[int]  # the rounds with no opponent whose mark does not fix their points
+    title: str
+    born: float  # the year, or NaN
 
 
 def _parse_columns(line: int, text: str) -> _PlayerLine | None:
@@ -74,7 +81,9 @@ def _parse_columns(line: int, text: str) -> _PlayerLine | None:
     entrant = Entrant(
         line, tidy(text[_NAME]), text[_RATING].strip(), text[_FIDE_ID].strip(), rounds
     )
-    return _PlayerLine(entrant, text[_POINTS].strip().replace(",", "."), unclear_byes)
+    points = text[_POINTS].strip().replace(",", ".")
+    born = read_birth_year(text[_BIRTH_DATE]) if re.search(r"\d{4}", text[_BIRTH_DATE]) else None
+    return _PlayerLine(entrant, points, unclear_byes, read_title(text[_TITLE]), born or np.nan)
 
 # %% ../../../nbs/api/data/formats/trf.ipynb #4c55d81d
 def _read_player(source: Input, line: int, text: str) -> tuple[int, _PlayerLine]:
@@ -133,6 +142,7 @@ class _Report(NamedTuple):
     entrants: dict[int, Entrant]  # by pairing number
     texts: dict[str, str]  # of the first line with each other code
     lines: dict[str, int]  # that line's number
+    players: dict[int, _PlayerLine]  # by pairing number
 
 
 def _read_report(source: Input) -> _Report:
@@ -151,7 +161,7 @@ def _read_report(source: Input) -> _Report:
                 "Keep each tournament in its own file."
             )
         players[number] = player
-    return _Report(source.name, _with_byes_settled(players), texts, lines)
+    return _Report(source.name, _with_byes_settled(players), texts, lines, players)
 
 # %% ../../../nbs/api/data/formats/trf.ipynb #81f76f01
 def _check_opponents(report: _Report) -> None:
@@ -240,6 +250,17 @@ def _round_dates(report: _Report, rounds: int, date_order: str | None) -> tuple[
     return dates, "none"
 
 # %% ../../../nbs/api/data/formats/trf.ipynb #74fb1ac8
+def _players_table(report: _Report) -> pd.DataFrame:
+    """The players who have a title or a year of birth."""
+    rows = [
+        (entrant.name, entrant.fide_id.lstrip("0"), player.born, player.title or None)
+        for entrant, player in zip(report.entrants.values(), report.players.values(), strict=True)
+        if player.title or player.born > 0
+    ]
+    table = pd.DataFrame(rows, columns=["player", "fide_id", "born", "title"])
+    return table.astype({"title": "str"}).set_index("player")
+
+
 def read_trf(source: Input, request: Request) -> list[Sheet]:
     """The games in a tournament report, as one sheet.
 
@@ -264,6 +285,7 @@ def read_trf(source: Input, request: Request) -> list[Sheet]:
     }
     for role, text in for_every_game.items():
         sheet[role] = constant(text, len(sheet))
+    sheet.provenance = Provenance(players=table_as_text(_players_table(report)))
     return [sheet]
 
 # %% ../../../nbs/api/data/formats/trf.ipynb #47709cf9

@@ -14,7 +14,7 @@ import pandas as pd
 
 from .aliases import Aliases
 from ..schema import SIDES
-from ..values.names import KEYS, loose_key, plain_key, widest_keys
+from ..values.names import loose_key, marked_key, plain_key, same_name, widest_keys
 
 # %% ../../../nbs/api/data/players/directory.ipynb #21e5e851
 class Directory:
@@ -55,17 +55,27 @@ class Directory:
             return name
         if fide_id in self._by_id:
             return self._by_id[fide_id]
+        fitting = self.fitting(name, lambda player: not fide_id or player not in self.ids)
+        return fitting[0] if len(fitting) == 1 else None
+
+    def fitting(self, name: str, eligible: Callable[[str], bool]) -> list[str]:
+        """The players whose names fit a name best, in alphabetical order.
+
+        Args:
+            name: The name as it was typed.
+            eligible: Whether a player, given by shown name, may be the one.
+        """
         candidates = {player for key in widest_keys(name) for player in self._by_key.get(key, ())}
-        if fide_id:  # no known player has it, so whoever has an id is somebody else
-            candidates = {player for player in candidates if player not in self.ids}
-        if not candidates:
-            return None
-        for key_of in KEYS:
-            if key := key_of(name):
-                found = [p for p in candidates if key in map(key_of, self._spellings_of(p))]
-                if found:
-                    return found[0] if len(found) == 1 else None
-        return None
+        spellings = [
+            (player, spelling)
+            for player in filter(eligible, candidates)
+            for spelling in self._spellings_of(player)
+            if same_name(name, spelling)
+        ]
+        for key_of in (str, plain_key, marked_key):
+            if closest := [pair for pair in spellings if key_of(pair[1]) == key_of(name)]:
+                return sorted({player for player, _ in closest})
+        return sorted({player for player, _ in spellings})
 
     def namesake(self, name: str, other_id: str) -> str:
         """Find a player who is shown with an id that is not FIDE's, as "Ann Lee (17)" is.

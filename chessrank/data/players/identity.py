@@ -9,7 +9,7 @@ __all__ = ['Players', 'identify']
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from itertools import combinations, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,9 @@ from ..groups import component_roots
 from .aliases import Aliases
 from .directory import Directory
 from .ids import valid_fide_ids, valid_other_ids
+from .lists import PlayersSource
+from .matches import match_known_ids, match_table, matched_rows
+from .namesakes import follow_namesakes, split_namesakes
 from .shortened import has_affixes, join_shortened, renumbered
 from .sides import Sides, sides_of_games, sides_of_rows, sides_together
 from chessrank.data.players.spellings import (
@@ -27,15 +30,16 @@ from chessrank.data.players.spellings import (
     Entries,
     Labels,
     Pairs,
+    Verdicts,
     find_blocks,
     groups_of,
     join_spellings,
     joined_labels,
     labels_conflict,
-    two_people,
+    weigh_pairs,
     without_id,
 )
-from ..provenance import Provenance, provenance_of
+from ..provenance import Provenance, provenance_of, table_from_text
 from ..values.names import TITLES, person_words, unaccented
 from ...runtime.arrays import Ints, Mask
 from ...runtime.errors import InputError
@@ -52,7 +56,8 @@ class Players:
         spellings: By shown name, every spelling of those who were written in any other way.
         apart: Pairs of similar names that are two players, with no ids to say so. A later update
             needs them to keep the two apart.
-        notes: What the user should be told about the aliases.
+        notes: What the user should be told.
+        listed: The rows of the user's players table that were matched, by shown name.
     """
 
     codes: Ints
@@ -61,6 +66,7 @@ class Players:
     spellings: dict[str, list[str]]
     apart: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    listed: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 # %% ../../../nbs/api/data/players/identity.ipynb #d355b474
 def _entries(sides: Sides, is_saved: Mask | None) -> Entries:
@@ -82,7 +88,9 @@ def _entries(sides: Sides, is_saved: Mask | None) -> Entries:
     )
     saved = zip(spellings, is_saved[example].tolist(), strict=True)
     saved_names = [spelling if from_fit else "" for spelling, from_fit in saved]
-    return Entries(codes, spellings, list(map(Labels, saved_names, fide_ids, other_ids)))
+    return Entries(
+        codes, spellings, list(map(Labels, saved_names, repeat(""), fide_ids, other_ids))
+    )
 
 # %% ../../../nbs/api/data/players/identity.ipynb #779e9d99
 def _recognise_saved_players(entries: Entries, merges: Mapping[str, Sequence[str]]) -> None:
@@ -172,8 +180,7 @@ def _shown_names(roster: _Roster) -> list[str]:
     def shown(name: str, labels: Labels) -> str:
         if labels.saved_name:
             return labels.saved_name
-        player_id = labels.fide_id or labels.other_id
-        return f"{name} ({player_id})" if player_id and uses[name] > 1 else name
+        return f"{name} ({labels.shown_id})" if labels.shown_id and uses[name] > 1 else name
 
     return list(map(shown, roster.names, roster.labels))
 
@@ -224,8 +231,8 @@ def _alias_notes(unused: list[str], not_joined: list[tuple[str, str]]) -> list[s
     return notes
 
 
-def _apply_aliases(players: Players, aliases: Aliases, saved: set[str]) -> Players:
-    """Join and rename players as the aliases say, except that `saved` names never change."""
+def _apply_aliases(players: Players, aliases: Aliases, saved: set[str]) -> tuple[Players, Ints]:
+    """The players as the aliases join and rename all but the `saved`, and their new numbers."""
     targets, unused = _alias_targets(players, aliases)
     pairs = list(zip(players.names, targets, strict=True))
     target_of = dict(pairs)
@@ -244,14 +251,15 @@ def _apply_aliases(players: Players, aliases: Aliases, saved: set[str]) -> Playe
         ids[player] = max(ids[player], fide_id)
         spellings[names[player]].update(players.spellings.get(old_name, [old_name]))
     not_joined = [(name, saved_as[to]) for name, to in saved_pairs if saved_as[to] != name]
-    return Players(
+    joined = Players(
         codes=numbers[players.codes],
         names=list(names),
         ids=ids,
         spellings={name: sorted(texts) for name, texts in spellings.items() if texts != {name}},
         apart=players.apart,
-        notes=_alias_notes(unused, not_joined),
+        notes=players.notes + _alias_notes(unused, not_joined),
     )
+    return joined, numbers
 
 # %% ../../../nbs/api/data/players/identity.ipynb #07242de7
 def _apart_by_aliases(names: list[str], aliases: Aliases) -> Pairs:
@@ -279,15 +287,19 @@ def _aliased_names(roster: _Roster, aliases: Aliases) -> set[str | None]:
 
 
 def _join_entries(
-    sides: Sides, entries: Entries, aliases: Aliases, with_shortened: bool
+    sides: Sides, entries: Entries, aliases: Aliases, by_ratings: bool
 ) -> tuple[Ints, Pairs]:
     """Each entry's player, and the pairs of similar entries that no label would keep apart."""
     blocks = find_blocks(entries)
-    apart = two_people(sides, entries, blocks) | _apart_by_aliases(entries.names, aliases)
-    player = np.unique(join_spellings(entries, blocks, apart), return_inverse=True)[1]
+    verdicts = weigh_pairs(sides, entries, blocks)
+    apart = verdicts.apart | _apart_by_aliases(entries.names, aliases)
+    verdicts = verdicts._replace(apart=apart)
+    if not by_ratings:
+        verdicts = Verdicts(apart, matched=set(), unproven=verdicts.unproven | verdicts.matched)
+    player = np.unique(join_spellings(entries, blocks, verdicts), return_inverse=True)[1]
     roster = _roster(entries, player)
     joined_to = np.arange(len(roster.names))
-    if with_shortened:
+    if by_ratings:
         joined_to = join_shortened(
             sides,
             player_of=renumbered(entries.codes, player),
@@ -302,7 +314,9 @@ def _join_entries(
         for one, other in combinations(block[:LARGEST_BLOCK], 2)
         if not labels_conflict(roster.labels[player[one]], roster.labels[player[other]])
     }
-    return np.unique(joined_to[player], return_inverse=True)[1], apart | similar
+    return np.unique(joined_to[player], return_inverse=True)[1], apart | (
+        similar - verdicts.unproven
+    )
 
 # %% ../../../nbs/api/data/players/identity.ipynb #69cfa31f
 def _assign_players(
@@ -317,33 +331,53 @@ def _assign_players(
         return np.arange(len(entries.names)), set()
     decided = given.apart + (saved.apart if saved is not None else [])
     rules = replace(aliases, apart=aliases.apart + [(one, other) for one, other in decided])
-    return _join_entries(sides, entries, rules, with_shortened=is_update or not given.label)
+    return _join_entries(sides, entries, rules, by_ratings=is_update or not given.label)
 
 
+def _entries_after(
+    earlier: pd.DataFrame, new: Sides, merges: Mapping[str, Sequence[str]]
+) -> tuple[Sides, Entries, Ints]:
+    """The sides and the entries of saved and new games together, and each new side's entry."""
+    saved = sides_of_games(earlier)
+    sides = sides_together(saved, follow_namesakes(saved, new))
+    is_saved = np.tile(np.arange(sides.game_count) < len(earlier), 2)
+    entries = _entries(sides, is_saved)
+    _recognise_saved_players(entries, merges)
+    return sides, entries, entries.codes[~is_saved]
+
+# %% ../../../nbs/api/data/players/identity.ipynb #76181600
 def identify(
-    rows: ParsedGames, aliases: Aliases, given: Provenance, earlier: pd.DataFrame | None = None
+    rows: ParsedGames | Sides,
+    aliases: Aliases,
+    given: Provenance,
+    earlier: pd.DataFrame | None = None,
+    table: PlayersSource | None = None,
 ) -> Players:
     """Find the player of every side of some games.
 
     Args:
-        rows: The games that are being read.
+        rows: The games that are being read, or their sides.
         aliases: The user's rules on who is who.
         given: The provenance that came with the games, which shows what was decided when they
             were last read.
         earlier: In an update, the saved fit's games table. Its players keep their names.
+        table: The user's players table. Without one, the ids in that of `earlier` still count.
     """
-    sides = sides_of_rows(rows)
-    if earlier is None:
-        saved = None
+    sides = rows if isinstance(rows, Sides) else sides_of_rows(rows)
+    saved = None if earlier is None else provenance_of(earlier)
+    notes: list[str] = []
+    if earlier is not None and saved is not None:
+        sides, entries, new_codes = _entries_after(earlier, sides, saved.merges)
+    else:
+        if not (given.label or given.prepared or given.simulated):
+            sides, notes = split_namesakes(sides)
         entries = _entries(sides, is_saved=None)
         new_codes = entries.codes
-    else:
-        saved = provenance_of(earlier)
-        sides = sides_together(sides_of_games(earlier), sides)
-        is_saved = np.tile(np.arange(sides.game_count) < len(earlier), 2)
-        entries = _entries(sides, is_saved)
-        _recognise_saved_players(entries, saved.merges)
-        new_codes = entries.codes[~is_saved]
+    also_named = [name for rule in aliases.same for name in rule]
+    matches = None if table is None else match_table(sides, entries, table, also_named)
+    if table is None and saved is not None:
+        match_known_ids(sides, entries, table_from_text(saved.players))
+
     player_of_entry, similar = _assign_players(sides, entries, aliases, given, saved)
     roster = _roster(entries, player_of_entry)
     shown = _shown_names(roster)
@@ -354,8 +388,13 @@ def identify(
         ids=[labels.fide_id for labels in roster.labels],
         spellings={shown[player]: texts for player, texts in roster.spellings.items()},
         apart=sorted((one, other) for one, other in similar_names if one != other),
+        notes=notes,
     )
-    if not aliases.same:
-        return players
-    saved_names = {labels.saved_name for labels in roster.labels if labels.saved_name}
-    return _apply_aliases(players, aliases, saved_names)
+    if aliases.same:
+        saved_names = {labels.saved_name for labels in roster.labels if labels.saved_name}
+        players, numbers = _apply_aliases(players, aliases, saved_names)
+        player_of_entry = numbers[player_of_entry]
+    if matches is not None:
+        players.listed, table_notes = matched_rows(matches, entries, player_of_entry, players.names)
+        players.notes += table_notes
+    return players

@@ -80,7 +80,7 @@ class Sides:
     @cached_property
     def session(self) -> Ints:
         """A number for each game's event and day."""
-        return self._sessions(slice(None))
+        return self.sessions(slice(None))
 
     @cached_property
     def sitting(self) -> Ints:
@@ -89,7 +89,7 @@ class Sides:
         for start in range(0, self.game_count, _GAMES_AT_ONCE):
             games = slice(start, start + _GAMES_AT_ONCE)
             rounds = self.round[games]
-            sitting[games] = np.where(rounds > 0, _hashed(self._sessions(games), rounds), -1)
+            sitting[games] = np.where(rounds > 0, _hashed(self.sessions(games), rounds), -1)
         return sitting
 
     @cached_property
@@ -99,8 +99,8 @@ class Sides:
         np.fmax.at(highest, self.names.codes, self.ratings)
         return np.sort(highest).astype(float)
 
-    def _sessions(self, games: slice) -> Ints:
-        """The sessions of some games. The file counts only without a named event or a day."""
+    def sessions(self, games: Ints | slice) -> Ints:
+        """The sessions of some `games`. The file counts only without a named event or a day."""
         event = self.event.codes[games]
         event_and_day_known = (self.precision[games] == DAY) & self._event_has_name[event]
         file = np.where(event_and_day_known, -1, self.file[games])

@@ -4,22 +4,28 @@
 
 # %% auto #0
 __all__ = ['Pairs', 'LARGEST_BLOCK', 'Labels', 'Entries', 'joined_labels', 'without_id', 'labels_conflict', 'groups_of',
-           'find_blocks', 'two_people', 'join_spellings']
+           'find_blocks', 'two_people', 'Verdicts', 'weigh_pairs', 'join_spellings']
 
 # %% ../../../nbs/api/data/players/spellings.ipynb #12222090
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from ..groups import component_roots
-from .evidence import clash, compare_ratings
+from .evidence import clash, compare_ratings, share_a_session
 from .sides import Sides
-from ..values.names import KEYS, all_widest_keys, loose_key, person_words, plain_key
+from chessrank.data.values.names import (
+    all_widest_keys,
+    marked_key,
+    person_words,
+    plain_key,
+    same_name,
+)
 from ..values.records import TEXT, encode
 from ...runtime.arrays import Ints
 
@@ -29,18 +35,25 @@ class Labels(NamedTuple):
 
     Attributes:
         saved_name: The player's name in a saved fit.
+        listed: What identifies the player in the players table: an id, or else the name.
         fide_id: The FIDE id.
         other_id: An id of any other kind, such as a member's number.
     """
 
     saved_name: str = ""
+    listed: str = ""
     fide_id: str = ""
     other_id: str = ""
 
     @property
-    def ids(self) -> tuple[str, str]:
-        """The two ids, without the saved name."""
-        return self.fide_id, self.other_id
+    def ids(self) -> tuple[str, str, str]:
+        """The labels without the saved name."""
+        return self.listed, self.fide_id, self.other_id
+
+    @property
+    def shown_id(self) -> str:
+        """What is shown after the name, where a namesake makes that necessary."""
+        return self.fide_id or self.other_id or self.listed
 
 
 @dataclass
@@ -75,7 +88,7 @@ def without_id(name: str, labels: Labels) -> str:
     """
     if not name.endswith(")"):
         return name
-    return name.removesuffix(f" ({labels.fide_id or labels.other_id})")
+    return name.removesuffix(f" ({labels.shown_id})")
 
 
 def labels_conflict(one: Sequence[str], other: Sequence[str]) -> bool:
@@ -101,12 +114,14 @@ def _label_keys(entries: Entries, entry: int) -> Iterator[tuple[int, str]]:
     labels = entries.labels[entry]
     if labels.saved_name:
         yield 0, labels.saved_name
+    if labels.listed:
+        yield 1, labels.listed
     if labels.fide_id:
-        yield 1, labels.fide_id
+        yield 2, labels.fide_id
     if labels.other_id:
         for word in person_words(entries.names[entry]):
             if len(word) > 1:
-                yield 2, f"{labels.other_id} {word}"
+                yield 3, f"{labels.other_id} {word}"
 
 
 def _links_by_spelling(entries: Entries) -> Ints:
@@ -155,22 +170,79 @@ def _candidate_pairs(entries: Entries, block: list[int]) -> Iterator[tuple[int, 
             yield one, other
 
 
-def two_people(sides: Sides, entries: Entries, blocks: list[list[int]]) -> Pairs:
-    """Find the pairs of entries that their games show to be two people.
+def two_people(sides: Sides, entries: Entries, pairs: list[tuple[int, int]]) -> Pairs:
+    """Find those of some pairs of entries that their games show to be two people.
+
+    Args:
+        sides: The games.
+        entries: The entries of those sides.
+        pairs: The pairs to look at.
+    """
+    if not pairs:
+        return set()
+    one, other = np.array(pairs).T
+    both_ways = compare_ratings(sides, entries.codes, np.append(one, other), np.append(other, one))
+    far_apart = both_ways.far_apart.reshape(2, -1).all(axis=0)
+    return set(compress(pairs, far_apart | clash(sides, entries.codes, one, other)))
+
+# %% ../../../nbs/api/data/players/spellings.ipynb #4ab0b331
+class Verdicts(NamedTuple):
+    """What is known of the pairs within blocks. Each pair has its lower entry first.
+
+    Attributes:
+        apart: The pairs that are two people.
+        matched: The pairs of different names that official ratings show to be one player.
+        unproven: The pairs of different names that nothing shows to be one player.
+    """
+
+    apart: Pairs
+    matched: Pairs
+    unproven: Pairs
+
+
+def _letters(name: str) -> str:
+    """A person's letters in alphabetical order. Names with the same ones resemble each other."""
+    return "".join(sorted("".join(person_words(name))))
+
+
+def _linked_by_a_third(one: str, other: str, spellings: Iterable[str]) -> bool:
+    """Whether some spelling is the same name as both, and they do not mark two surnames."""
+    if "," in one and "," in other and marked_key(one) != marked_key(other):
+        return False
+    return any(same_name(third, one) and same_name(third, other) for third in spellings)
+
+
+def weigh_pairs(sides: Sides, entries: Entries, blocks: list[list[int]]) -> Verdicts:
+    """Give the verdicts on the pairs of entries that labels leave open.
 
     Args:
         sides: The games.
         entries: The entries of those sides.
         blocks: The groups within which entries are compared, from `find_blocks`.
     """
-    pairs = [pair for block in blocks for pair in _candidate_pairs(entries, block)]
-    if not pairs:
-        return set()
-    one, other = np.array(pairs).T
-    both_ways = compare_ratings(sides, entries.codes, np.append(one, other), np.append(other, one))
-    far_apart = both_ways.far_apart.reshape(2, -1).all(axis=0)
-    distinct = far_apart | clash(sides, entries.codes, one, other)
-    return set(zip(one[distinct].tolist(), other[distinct].tolist(), strict=True))
+    pairs: list[tuple[int, int]] = []
+    is_linked = {}  # by each pair of names that only resemble each other
+    for block in blocks:
+        name = {entry: without_id(entries.names[entry], entries.labels[entry]) for entry in block}
+        for one, other in _candidate_pairs(entries, block):
+            pairs.append((min(one, other), max(one, other)))
+            alike = _letters(name[one]) == _letters(name[other])
+            if alike and not same_name(name[one], name[other]):
+                is_linked[pairs[-1]] = _linked_by_a_third(name[one], name[other], name.values())
+    apart = two_people(sides, entries, pairs)
+    different = [pair for pair in is_linked if pair not in apart]
+    if not different:
+        return Verdicts(apart, set(), set())
+    first, second = np.array(different).T
+    ratings = compare_ratings(
+        sides, entries.codes, np.append(first, second), np.append(second, first)
+    )
+    matched = ratings.agree.reshape(2, -1).any(axis=0)
+    linked = np.array([is_linked[pair] for pair in different])
+    linked &= ~share_a_session(sides, entries.codes, first, second)
+    return Verdicts(
+        apart, set(compress(different, matched)), set(compress(different, ~matched & ~linked))
+    )
 
 # %% ../../../nbs/api/data/players/spellings.ipynb #e19661fd
 _Cluster = frozenset[int]
@@ -186,28 +258,41 @@ def _grouped_by_key(keyed: Iterable[tuple[tuple[int, str], int]]) -> Iterator[li
             yield holders[rank, text]
 
 
-def _sharing_a_key(block: list[int], entries: Entries) -> Iterator[list[int]]:
-    """The sets of a block's entries that share a label or a key, in the order of trial."""
+def _steps(block: list[int], entries: Entries, matched: Pairs) -> Iterator[list[int]]:
+    """The sets of a block's entries that may be one player, in the order of trial."""
     names, labels = entries.names, entries.labels
     but_for_case = [((-1, f"{labels[e][:]} {plain_key(names[e])}"), e) for e in block]
     by_label = [(key, entry) for entry in block for key in _label_keys(entries, entry)]
     yield from _grouped_by_key(but_for_case + by_label)
-    written = {entry: names[entry] for entry in block}
-    bare = {entry: without_id(names[entry], labels[entry]) for entry in block}
-    for key_of in KEYS:
-        spellings = bare if key_of is loose_key else written
-        yield from _grouped_by_key(((0, key_of(name)), e) for e, name in spellings.items())
+    for key_of in (str, plain_key, marked_key):
+        yield from _grouped_by_key(((0, key_of(names[entry])), entry) for entry in block)
+    if len(block) > LARGEST_BLOCK:  # whose pairs were not all weighed
+        return
+    for entry in sorted(block, key=lambda entry: (names[entry], labels[entry])):
+        if partners := [e for e in block if (min(e, entry), max(e, entry)) in matched]:
+            yield [entry, *partners]
+    yield from _grouped_by_key(((0, _letters(without_id(names[e], labels[e]))), e) for e in block)
+
+
+def _conflict(one: _Cluster, other: _Cluster, names: list[str], verdicts: Verdicts) -> bool:
+    """Whether two clusters must stay apart. A match or a shared spelling outweighs "unproven"."""
+    pairs = {(min(a, b), max(a, b)) for a in one for b in other}
+    if pairs & verdicts.apart:
+        return True
+    if pairs & verdicts.matched or not pairs & verdicts.unproven:
+        return False
+    return all(plain_key(names[a]) != plain_key(names[b]) for a, b in pairs)
 
 
 def _with_same_conflicts(
-    clusters: list[_Cluster], entries: Entries, apart: Pairs
+    clusters: list[_Cluster], entries: Entries, verdicts: Verdicts
 ) -> list[list[_Cluster]]:
     """Group clusters by the set of the others from which they must stay apart."""
     labels = [joined_labels(entries.labels[entry] for entry in cluster) for cluster in clusters]
     conflicts: list[set[int]] = [set() for _ in clusters]
     for one, other in combinations(range(len(clusters)), 2):
-        pairs = ((min(a, b), max(a, b)) for a in clusters[one] for b in clusters[other])
-        if labels_conflict(labels[one], labels[other]) or not apart.isdisjoint(pairs):
+        by_labels = labels_conflict(labels[one], labels[other])
+        if by_labels or _conflict(clusters[one], clusters[other], entries.names, verdicts):
             conflicts[one].add(other)
             conflicts[other].add(one)
     groups = defaultdict(list)
@@ -216,18 +301,17 @@ def _with_same_conflicts(
     return list(groups.values())
 
 # %% ../../../nbs/api/data/players/spellings.ipynb #f7751fa6
-def _join_block(block: list[int], entries: Entries, apart: Pairs, contested: bool) -> list[int]:
-    """The first entry of each entry's cluster. A `contested` block has a pair in `apart`."""
+def _join_block(block: list[int], entries: Entries, verdicts: Verdicts) -> list[int]:
+    """The first entry of each entry's cluster."""
     cluster_of = {entry: frozenset([entry]) for entry in block}
     labelled = {entry for entry in block if any(entries.labels[entry])}
-    may_conflict = contested or bool(labelled)
-    for sharing in _sharing_a_key(block, entries):
+    for sharing in _steps(block, entries, verdicts.matched):
         for only_unlabelled in (False, True):
             clusters = list({cluster_of[entry] for entry in sharing})
             if only_unlabelled or len(clusters) > LARGEST_BLOCK:
                 clusters = [cluster for cluster in clusters if labelled.isdisjoint(cluster)]
-            groups = _with_same_conflicts(clusters, entries, apart) if may_conflict else [clusters]
-            for group in groups:
+            few = 1 < len(clusters) <= LARGEST_BLOCK
+            for group in _with_same_conflicts(clusters, entries, verdicts) if few else [clusters]:
                 joined = frozenset().union(*group)
                 cluster_of |= dict.fromkeys(joined, joined)
             if len(cluster_of[block[0]]) == len(block):  # all are one player
@@ -235,16 +319,15 @@ def _join_block(block: list[int], entries: Entries, apart: Pairs, contested: boo
     return [min(cluster_of[entry]) for entry in block]
 
 
-def join_spellings(entries: Entries, blocks: list[list[int]], apart: Pairs) -> Ints:
+def join_spellings(entries: Entries, blocks: list[list[int]], verdicts: Verdicts) -> Ints:
     """For each entry, find the first entry of the same player.
 
     Args:
         entries: The spellings and their labels.
         blocks: The groups within which entries may be joined, from `find_blocks`.
-        apart: The pairs of entries, the lower first, that are known to be two people.
+        verdicts: What is known of the pairs in them.
     """
     first_entry = np.arange(len(entries.names))
-    contested = {entry for pair in apart for entry in pair}
     for block in blocks:
-        first_entry[block] = _join_block(block, entries, apart, not contested.isdisjoint(block))
+        first_entry[block] = _join_block(block, entries, verdicts)
     return first_entry

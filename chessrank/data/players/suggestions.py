@@ -11,13 +11,25 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from .evidence import clash, compare_ratings
+from .evidence import SHARE_TO_RULE_OUT, clash, compare_ratings
 from .ids import valid_other_ids
-from .shortened import SHARE_TO_RULE_OUT, shortenings
+from .shortened import shortenings
 from .sides import Sides, sides_of_games
 from ..provenance import provenance_of
 from ...runtime.arrays import Floats, Ints, Mask
+
+# %% ../../../nbs/api/data/players/suggestions.ipynb #49334385
+def _underscored(names: pa.Array) -> tuple[Ints, Ints]:
+    """The positions of names with underscores, and of those that have spaces in their place."""
+    underscored = np.flatnonzero(pc.match_substring(names, "_"))
+    spaced = np.flatnonzero(pc.match_substring(names, " "))
+    spaced = np.setdiff1d(spaced, underscored)
+    sought = pc.utf8_lower(pc.replace_substring(names.take(underscored), "_", " "))
+    found = pc.index_in(sought, pc.utf8_lower(names.take(spaced)))
+    return underscored[np.asarray(found.is_valid())], spaced[np.asarray(found.drop_null())]
 
 # %% ../../../nbs/api/data/players/suggestions.ipynb #4a24a22c
 def _have_different_ids(sides: Sides, short: Ints, full: Ints) -> Mask:
@@ -71,7 +83,8 @@ def suggest_merges(games: pd.DataFrame, among: Iterable[str] | None = None) -> d
     """
     sides = sides_of_games(games)
     names = sides.names.texts
-    short, full = shortenings(names)
+    candidates = np.hstack([shortenings(names), _underscored(sides.names.values)])
+    short, full = np.unique(candidates, axis=1)
     if among is not None:
         wanted = pd.Series(names).isin(list(among)).to_numpy()
         involved = wanted[short] | wanted[full]
