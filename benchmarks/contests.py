@@ -8,13 +8,14 @@ from pathlib import Path
 import pandas as pd
 
 from chessrank.data.loading import load_games
+from chessrank.data.provenance import with_provenance
 from chessrank.network.graph import giant_component
 
 
 def _file(name: str) -> pd.DataFrame:
     if "CHESSRANK_DATA" not in os.environ:
         raise SystemExit(f"Set CHESSRANK_DATA to the folder that holds {name}/games.csv.gz.")
-    return load_games(Path(os.environ["CHESSRANK_DATA"], name, "games.csv.gz"))
+    return load_games(Path(os.environ["CHESSRANK_DATA"], name, "games.csv.gz"), include_casual=True)
 
 
 def kaggle() -> pd.DataFrame:
@@ -36,7 +37,8 @@ def numbered(games: pd.DataFrame) -> pd.DataFrame:
     """The games with a number for each name, in the same order, so that none shows a family."""
     names = sorted({*games["white"], *games["black"]})
     numbers = {name: f"{number:06d}" for number, name in enumerate(names)}
-    return games.assign(white=games["white"].map(numbers), black=games["black"].map(numbers))
+    games = games.assign(white=games["white"].map(numbers), black=games["black"].map(numbers))
+    return with_provenance(games, player_kind="")  # nor does anything say that they are engines
 
 
 @dataclass(frozen=True)

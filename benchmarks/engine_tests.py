@@ -115,7 +115,9 @@ def schedule(repeats: int = 40, steps: int = 8, batch: int = 660) -> pd.DataFram
 
 def tcec() -> pd.DataFrame:
     """Two orders that are known: Stockfish's versions by date, and one version by its nodes."""
-    games = chessrank.load_games(Path(os.environ["CHESSRANK_DATA"]) / "tcec/games.csv.gz")
+    games = chessrank.load_games(
+        Path(os.environ["CHESSRANK_DATA"]) / "tcec/games.csv.gz", include_casual=True
+    )
     debut = games.melt("time", ["white", "black"]).groupby("value")["time"].min().rank()
     rungs = [f"{n}{unit}" for unit in "kM" for n in (1, 3, 10, 30, 100, 300)] + ["1G"]
     rows = {}

@@ -88,7 +88,9 @@ def on_kingbase(games: pd.DataFrame, official: bool) -> dict[str, float]:
 def main() -> None:
     if "CHESSRANK_DATA" not in os.environ:
         raise SystemExit("Set CHESSRANK_DATA to the folder that holds kingbase/games.csv.gz.")
-    kingbase = chessrank.load_games(Path(os.environ["CHESSRANK_DATA"], "kingbase", "games.csv.gz"))
+    kingbase = chessrank.load_games(
+        Path(os.environ["CHESSRANK_DATA"], "kingbase", "games.csv.gz"), include_casual=True
+    )
     evidence = {"results": False, "official": True}
     found = {name: in_clubs(used) | on_kingbase(kingbase, used) for name, used in evidence.items()}
     table = pd.DataFrame(found).rename_axis("measure").round(4)

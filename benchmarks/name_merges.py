@@ -66,7 +66,7 @@ def trial(games: pd.DataFrame, seed: int) -> pd.DataFrame:
     bare = games.drop(columns=games.filter(like="_id").columns)
     bare = bare.assign(**dict(zip(SIDES, written.to_numpy().reshape(2, -1), strict=True)))
     bare.attrs = {}
-    spellings = read_games(bare).merges.values()
+    spellings = read_games(bare, include_casual=True).merges.values()
     names = pd.DataFrame({"written": written, "owner": both(games)}).value_counts()
     names = names.reset_index(name="games").drop_duplicates("written")
     owner = dict(zip(names["written"], names["owner"], strict=True))
@@ -126,7 +126,12 @@ def main() -> None:
     parser.add_argument("--half", type=int, choices=[0, 1], help="score only half of the surnames")
     parser.add_argument("--seeds", type=int, default=10, help="the number of trials")
     arguments = parser.parse_args()
-    score(load_games(arguments.games), arguments.truth, arguments.half, arguments.seeds)
+    score(
+        load_games(arguments.games, include_casual=True),
+        arguments.truth,
+        arguments.half,
+        arguments.seeds,
+    )
 
 
 if __name__ == "__main__":

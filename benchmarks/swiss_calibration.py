@@ -96,7 +96,7 @@ def summary(rows: pd.DataFrame) -> pd.DataFrame:
 
 def main() -> None:
     path = Path(os.environ["CHESSRANK_DATA"]) / "lichess-broadcast" / "games.csv.gz"
-    games, rows = with_editions(chessrank.load_games(path))[0], []
+    games, rows = with_editions(chessrank.load_games(path, include_casual=True))[0], []
     for name, cards in swisses(games):
         if (games["time"] < cards["time"].min()).any():
             rows += forecasts(games, name, cards)

@@ -11,6 +11,8 @@ import re
 from argparse import SUPPRESS, Action, ArgumentParser
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 import chessrank
@@ -37,6 +39,10 @@ _IRREGULAR_FLAGS = {
         ),
     ],
     "rank_by": [],
+    "engines": [
+        Flag("--engines"),
+        Flag("--people", parameter="engines", switch_value=False, help="The players are people."),
+    ],
 }
 
 
@@ -206,7 +212,8 @@ COMMANDS = {
     ),
     "check": Command(
         "say what is in the games, and what is wrong with them",
-        [
+        [],
+        exclusive=[
             _JSON,
             Flag("--suggest-aliases", help="Print the suggestions as an alias file."),
             Flag("--duplicates", help="List every copy left out, with the game that it repeats."),
@@ -338,9 +345,12 @@ class _CommandParser(ArgumentParser):
             exclusive = self.add_mutually_exclusive_group(required=command.needs_exclusive)
         for title, flags in command.groups.items():
             group = self if title == "options" else self.add_argument_group(title)
-            for flag in flags:
-                place = exclusive if flag in command.exclusive else group
-                self.flag_actions[flag] = flag.add_to(place)
+            for _, same_keyword in groupby(flags, key=attrgetter("keyword")):
+                rivals = list(same_keyword)  # such as --engines and --people
+                own_group = group.add_mutually_exclusive_group() if len(rivals) > 1 else group
+                for flag in rivals:
+                    place = exclusive if flag in command.exclusive else own_group
+                    self.flag_actions[flag] = flag.add_to(place)
         self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -3,1 is a value
 
     def format_help(self) -> str:

@@ -66,6 +66,9 @@ def new_model(options: FitOptions) -> Model:
     chosen = options.model or DEFAULT_MODEL
     model = make_model(chosen) if isinstance(chosen, str) else clone(chosen)
     settings = dict(options.settings or {})
+    for name, value in {"seed": options.seed, "constant": options.constant or None}.items():
+        if value is not None and settings.get(name, value) != value:
+            raise InputError(f"The option {name} and the setting {name} disagree. Give only one.")
     if options.seed is not None:
         settings["seed"] = options.seed
     if options.constant and model_name(model) != "bradley-terry":  # which is always constant

@@ -112,7 +112,8 @@ def played_in_file(inputs: Inputs, source: Source, pairings: bool = False) -> tu
     Returns:
         The inputs with the file's games among theirs, and the event, under the inputs' names.
     """
-    report = read_games(source, fingerprints="fingerprint" in inputs.games, **inputs.read_options)
+    all_games = inputs.read_options | {"include_casual": True}  # they count in the standings
+    report = read_games(source, fingerprints="fingerprint" in inputs.games, **all_games)
     games = report.games
     unplayed = unplayed_games(report, **inputs.read_options)
     inputs = having_read(inputs, report)

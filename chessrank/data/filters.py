@@ -132,7 +132,7 @@ def _of_players(
 def passes_filters(
     rows: ParsedGames, spellings: dict[str, list[str]], options: ReadOptions, notes: list[str]
 ) -> Mask:
-    """Which games pass the filters on speeds, marks, events and players.
+    """Which games pass the filters on speeds, endings, events and players.
 
     Args:
         rows: Parsed games.
@@ -142,8 +142,6 @@ def passes_filters(
     """
     wanted_speeds = np.isin(SPEEDS, options.speed or SPEEDS)
     keep = wanted_speeds[rows.numbers["speed"]]
-    if options.exclude_casual:
-        keep &= (rows.numbers["marks"] & int(Mark.CASUAL)) == 0
     if options.exclude_abnormal:
         keep &= (rows.numbers["marks"] & int(Mark.ABNORMAL)) == 0
     if options.only_events:

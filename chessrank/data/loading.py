@@ -25,10 +25,12 @@ from .options import FILTERS, ReadOptions
 from .packing import unpacked
 from .provenance import Provenance, provenance_of, with_provenance
 from .schema import SIDES
+from .skipped import explain_skipped
 from .sources import Origin, ParsedSource, Source, parse_source, places_of
 from chessrank.data.stages import (
     Sieve,
     apply_filters,
+    drop_casual_games,
     drop_duplicates,
     drop_mistyped_years,
     filter_dates,
@@ -36,8 +38,10 @@ from chessrank.data.stages import (
     identify_players,
     keep_finished_games,
     note_pasted_rows,
+    settle_player_kind,
     settle_speeds,
 )
+from .values.engines import player_kind
 from .values.records import TEXT, Mark, encode
 from .values.results import count_skipped
 from ..runtime.counts import counted, tally
@@ -56,6 +60,8 @@ STAGES = (
     drop_duplicates,
     note_pasted_rows,
     apply_filters,
+    drop_casual_games,
+    settle_player_kind,
 )
 
 # %% ../../nbs/api/data/loading.ipynb #9e803f05
@@ -66,13 +72,15 @@ class ReadReport:
     Attributes:
         table: The games, packed. `games` is the plain table.
         skipped: How many records were left out, for each reason.
+        skip_notes: For each of those reasons, a note with an example and what reverses it.
         merges: The spellings of each player who has several.
         notes: What the user should know.
         paths: The files that were read.
         passed_over: The files that were found in a folder, and held no games.
         origins: How each sheet was read, such as its columns and its encoding.
         places: Each game's `file`, which is its position in `origins`, and its `line`.
-        marked: How many of the games bear each `Mark`, such as "casual".
+        marked: How many of the games bear each `Mark`, such as "abnormal". Under "casual" are
+            all that are unrated, at odds or simultaneous, even if they were left out.
         duplicates: The games that were left out as copies, each with its `place`, and in `twin`
             the place of its original.
         namesake: A name that stood on both sides of a game, if one did.
@@ -81,6 +89,7 @@ class ReadReport:
 
     table: pd.DataFrame
     skipped: dict[str, int] = field(default_factory=dict)
+    skip_notes: dict[str, str] = field(default_factory=dict)
     merges: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     paths: list[Path] = field(default_factory=list)
@@ -141,6 +150,8 @@ def _report(sieve: Sieve, source: ParsedSource) -> ReadReport:
         mixed=len(sieve.rows.text["variant"].values) > 1,
         merges=merges,
         apart=sieve.apart,
+        player_kind=player_kind(sieve.engines),
+        casual_games="rated" if sieve.rates_casual else "left out",
     )
     skipped = count_skipped(sieve.outcomes)
     if sieve.mistyped:
@@ -149,13 +160,14 @@ def _report(sieve: Sieve, source: ParsedSource) -> ReadReport:
     return ReadReport(
         table=with_provenance(_table(sieve, source), provenance),
         skipped=skipped,
+        skip_notes=explain_skipped(skipped, sieve.examples, sieve.options),
         merges=merges,
         notes=sieve.notes + sieve.player_notes,
         paths=source.paths + alias_files,
         passed_over=source.passed_over,
         origins=source.origins,
         places=places_of(sieve.rows),
-        marked=_mark_counts(sieve.rows),
+        marked=_mark_counts(sieve.rows) | {"casual": sieve.casual},
         duplicates=sieve.duplicates,
         namesake=sieve.namesake,
         unplayed=sieve.unplayed,
@@ -191,6 +203,8 @@ def assemble(
 def log_report(report: ReadReport) -> None:
     """Log the summary of a `report`, and each of its notes as a warning."""
     _log.info("%s", report.summary())
+    if casual := report.skip_notes.get("casual"):  # the one reason that is a policy of ours
+        _log.warning("%s", casual)
     for note in report.notes:
         _log.warning("%s", note)
 
@@ -241,6 +255,9 @@ def require_games(report: ReadReport) -> ReadReport:
     if len(report.table):
         return report
     message = f"There are no games to rate. {report.summary()}"
+    for reason in ("filter", "casual"):
+        if reason in report.skip_notes:
+            message += f" {report.skip_notes[reason]}"
     if report.namesake:
         message += (
             f" In {counted(report.skipped['self'], 'game')} both sides have one name, such as "

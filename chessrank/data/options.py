@@ -43,7 +43,8 @@ class ReadOptions:
     )
     exclude_players: Sequence[str] = option((), "leave out games of players who match", "PATTERN")
     speed: Sequence[str] = option((), f"keep {', '.join(SPEEDS[:-1])} or unknown", "CLASS", SPEEDS)
-    exclude_casual: bool = option(False, "leave out games that were not played for a rating")
+    include_casual: bool = option(False, "also rate games marked unrated, at odds or simultaneous")
+    exclude_casual: bool = option(False, "leave those games out, even if they are most or all")
     exclude_abnormal: bool = option(
         False, "leave out games that ended by a crash, an illegal move or the like"
     )
@@ -52,6 +53,11 @@ class ReadOptions:
         "give the events that match a speed, whatever their games say. "
         "In Python, texts such as 'Open=rapid', or a dict",
         "PATTERN=CLASS",
+    )
+    engines: bool | None = option(
+        None,
+        "the players are engines, whatever their names suggest. In Python, True, or False for "
+        "people",
     )
     aliases: str | Path | None = option(
         None, "a file of 'spelling = name' and 'name != name' lines", "FILE"
@@ -97,6 +103,10 @@ class ReadOptions:
             for item in value if isinstance(value, tuple) else [value]:
                 if choices and item is not None and item not in choices:
                     raise InputError(f"{field.name} is one of {', '.join(choices)}, not {item!r}.")
+        if self.engines not in (None, True, False):
+            raise InputError(f"engines is True, False or None, not {self.engines!r}.")
+        if self.include_casual and self.exclude_casual:
+            raise InputError("Give include-casual or exclude-casual, not both.")
 
 
 def read_options(**options: Any) -> ReadOptions:
@@ -118,6 +128,7 @@ FILTERS = (
     "until",
     "speed",
     "event_speeds",
+    "include_casual",
     "exclude_casual",
     "exclude_abnormal",
     "only_events",

@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['Sieve', 'keep_finished_games', 'filter_dates', 'drop_mistyped_years', 'identify_players', 'settle_speeds',
-           'filter_variant', 'drop_duplicates', 'note_pasted_rows', 'apply_filters']
+           'filter_variant', 'drop_duplicates', 'note_pasted_rows', 'apply_filters', 'drop_casual_games',
+           'settle_player_kind']
 
 # %% ../../nbs/api/data/stages.ipynb #45cda98e
 from dataclasses import replace
@@ -14,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from .assembly import placed_times, plain_table, time_columns
+from .casual import casual_games, leaves_out_casual
 from .fields.parsing import ParsedGames
 from .fields.speeds import speeds_by_event
 from .filters import assign_speeds, of_variant, passes_filters, played_between
@@ -29,9 +31,11 @@ from .provenance import Provenance
 from .schema import SIDES
 from .sources import Origin, ParsedSource, place_names, places_of
 from .values.dates import DAY, ONE_DAY, as_timestamps
-from .values.records import Trait, encode, taken
-from .values.results import Outcome, is_forfeit
-from ..runtime.arrays import Mask
+from .values.engines import among_engines, named_as_engines
+from .values.names import printable
+from .values.records import Mark, Trait, encode, taken
+from .values.results import Outcome, Outcomes, count_skipped, is_forfeit
+from ..runtime.arrays import Ints, Mask
 from ..runtime.counts import counted
 from ..runtime.errors import InputError
 from ..runtime.memory import release_memory
@@ -61,6 +65,10 @@ class Sieve:
         provenance: What the source says of itself, if it is a table that was read before.
         notes: What the user should know, so far.
         unplayed: The forfeits and byes, as they were parsed.
+        examples: The place and the players of the first game left out, for each reason.
+        engines: Whether the players are engines.
+        casual: How many games are unrated, at odds or simultaneous.
+        rates_casual: Whether such games are rated.
         mistyped: How many games were left out for a mistyped year.
         spellings: The spellings of each player who has several.
         apart: Pairs of alike names that are two people.
@@ -83,12 +91,28 @@ class Sieve:
         self.provenance = _joint_provenance(source.origins)
         self.notes = list(source.notes)
         self.unplayed: ParsedGames | None = None
+        self.examples: dict[str, str] = {}
+        self.engines = False
+        self.casual = 0
+        self.rates_casual = options.include_casual
         self.mistyped = 0
         self.spellings: dict[str, list[str]] = {}
         self.apart: list[list[str]] = []
         self.player_notes: list[str] = []
         self.namesake = ""
         self.duplicates = pd.DataFrame()
+
+    def describe(self, row: int) -> str:
+        """The record in play at this `row`, as in "club.csv, line 4 (Ann - Bo)"."""
+        place = place_names(places_of(self.rows).iloc[[row]], self.origins)[0]
+        players = " - ".join(self.rows.text[side][row] or "?" for side in SIDES)
+        return printable(f"{place} ({players})")
+
+    def _note_examples(self, rows: Ints, outcomes: Outcomes) -> None:
+        """Of some `rows` that drop out with these `outcomes`, describe the first of each kind."""
+        for first in np.sort(np.unique(outcomes, return_index=True)[1]):
+            for reason in count_skipped(outcomes[first : first + 1]):
+                self.examples.setdefault(reason, self.describe(int(rows[first])))
 
     def keep(self, rows: Mask, otherwise: Outcome | None = None) -> None:
         """Take all but some records out of play.
@@ -101,8 +125,10 @@ class Sieve:
             return
         in_play = self.kept.copy()
         self.kept[in_play] = rows
+        dropped = in_play & ~self.kept
         if otherwise is not None:
-            self.outcomes[in_play & ~self.kept] = otherwise
+            self.outcomes[dropped] = otherwise
+        self._note_examples(np.flatnonzero(~rows), self.outcomes[dropped])
         text, numbers = self.rows.text, self.rows.numbers
         for name in text:  # one column at a time, so that no two copies of all the rows are held
             text[name] = text[name].take(rows)
@@ -183,6 +209,7 @@ def drop_mistyped_years(sieve: Sieve) -> None:
             f"Left out {counted(sieve.mistyped, 'game')} whose year looks mistyped: "
             f"{_places_with_dates(sieve, wrong)}. Correct the dates to have them rated."
         )
+        sieve.examples["mistyped"] = sieve.describe(int(wrong.argmax()))
         sieve.keep(~wrong)
 
 # %% ../../nbs/api/data/stages.ipynb #b6f5c1da
@@ -293,6 +320,42 @@ def note_pasted_rows(sieve: Sieve) -> None:
 
 # %% ../../nbs/api/data/stages.ipynb #8cdaca19
 def apply_filters(sieve: Sieve) -> None:
-    """Keep the games in the `sieve` that pass the filters on events, players, speeds and marks."""
+    """Keep the games in the `sieve` that pass the filters on events, players, speeds and endings."""
     passes = passes_filters(sieve.rows, sieve.spellings, sieve.options, sieve.notes)
     sieve.keep(passes, Outcome.FILTER)
+
+# %% ../../nbs/api/data/stages.ipynb #3db4cf7c
+def drop_casual_games(sieve: Sieve) -> None:
+    """Leave out the casual games in the `sieve`, unless they are to be rated."""
+    casual = casual_games(sieve.rows)
+    sieve.casual = int(casual.sum())
+    if not sieve.casual:
+        return
+    sieve.rates_casual = not leaves_out_casual(
+        sieve.rows, sieve.origins, sieve.options, sieve.earlier
+    )
+    if sieve.rates_casual:
+        return
+    sieve.keep(~casual, Outcome.CASUAL)
+    if sieve.unplayed is not None:
+        others = ~casual_games(sieve.unplayed)
+        sieve.unplayed = sieve.unplayed.take(others) if others.any() else None
+
+# %% ../../nbs/api/data/stages.ipynb #953a0e2b
+def _are_engines(sieve: Sieve) -> bool:
+    if sieve.options.engines is not None:
+        return sieve.options.engines
+    if sieve.earlier is not None and len(sieve.earlier):
+        return among_engines(sieve.earlier)
+    stated = {origin.provenance.player_kind for origin in sieve.origins}
+    if stated in ({"engines"}, {"people"}):
+        return "engines" in stated
+    marks = sieve.rows.numbers["marks"]
+    if 2 * np.count_nonzero(marks & int(Mark.BY_ENGINES)) > len(marks):
+        return True
+    return named_as_engines(*(sieve.rows.text[side].values for side in SIDES))
+
+
+def settle_player_kind(sieve: Sieve) -> None:
+    """Decide whether the players in the `sieve` are people or engines."""
+    sieve.engines = _are_engines(sieve)

@@ -8,11 +8,8 @@ __all__ = ['names_a_line', 'has_surname', 'read_openings']
 # %% ../../../nbs/api/data/fields/openings.ipynb #fd124b04
 import re
 
-import pyarrow as pa
-
 from .variants import USUAL_START
-from .venues import Venues, has_manager_tags, is_online
-from ..values.engines import engine_share
+from .venues import Venues, has_manager_tags, is_online, is_sheet_of_engines
 from ..values.records import Column, Sheet, choose, constant, encode, pairs
 from ...runtime.arrays import Mask
 
@@ -51,7 +48,7 @@ def _is_from_engine_test(sheet: Sheet, venues: Venues) -> Mask:
     if not possible.any():  # most large files end here, before their names are searched again
         return possible
     possible &= ~has_surname(sheet["black"])
-    if engine_share(pa.concat_arrays([sheet["white"].values, sheet["black"].values])) > 0.5:
+    if is_sheet_of_engines(sheet):
         return possible
     evidence = has_manager_tags(sheet)
     if _has_several_values(sheet["opening"]):

@@ -14,7 +14,7 @@ import pandas as pd
 from ..fields.openings import has_surname, names_a_line
 from ..formats.movetext import FIRST_PLIES
 from ..games import colours_known, days
-from ..values.engines import engine_share
+from ..values.engines import among_engines
 from ..values.records import Column, encode
 from ...runtime.arrays import Ints, Mask
 
@@ -48,8 +48,7 @@ def _may_be_paired(games: pd.DataFrame, names: Column, labels: Column) -> Mask:
 
     A pair that the record itself states needs no colours.
     """
-    mostly_engines = engine_share(names.values) > 0.5
-    labelled = labels.matches(r"\w") if mostly_engines else names_a_line(labels)
+    labelled = labels.matches(r"\w") if among_engines(games) else names_a_line(labels)
     has_a_person = has_surname(names).reshape(2, -1).any(axis=0)
     return labelled & (colours_known(games) | labels.matches("^pair ")) & ~has_a_person
 

@@ -153,6 +153,7 @@ def rating_list(
         *notes.date_notes(pool.table),
         notes.time_control_note(pool.table),
         *notes.speed_notes(model),
+        notes.player_kind_note(pool),
         *notes.pair_notes(model),
         notes.scale_note(model, options.anchors, options.average),
         notes.rank_note(table, rules),

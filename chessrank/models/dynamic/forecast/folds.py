@@ -15,8 +15,9 @@ import pandas as pd
 
 from ....data.games import DAYS_PER_MONTH
 from ....data.pool import Pool
+from ....data.values.engines import among_engines
 from .design import Design, make_design, rematch_novelty
-from .namesakes import are_handles, families
+from .namesakes import families
 from .official import weigh_official
 from ..inference.resources import Reals
 from ..inference.speed_settings import SpeedSettings, usual_speed_settings
@@ -91,7 +92,7 @@ class Plan:
         official: White's and Black's official rating in each game, if they are used.
         centres: For each speed, the official rating that stands at zero log odds.
         predecessor: For each player, the number of the version that they start from, or -1.
-        family: Each player's engine family, as from `families`, unless the names are handles.
+        family: Each player's engine family, as from `families`, unless the players are people.
         careers: Whether newcomers change faster, and improve with practice.
     """
 
@@ -176,6 +177,6 @@ def make_plan(
         official=official,
         centres=centres,
         predecessor=np.full(len(pool.players), -1) if predecessor is None else predecessor,
-        family=None if are_handles(pool.players) else families(pool.players),
+        family=families(pool.players) if among_engines(pool.table) else None,
         careers=careers and not constant,
     )

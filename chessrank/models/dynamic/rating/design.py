@@ -146,7 +146,7 @@ def make_rating_design(
     years = _years_between_periods(timeline, period_days)
     printed = pool.official() if use_official else np.empty((2, 0))
     official, tested_seats = select_ratings(timeline, printed)
-    fixed = fixed_versions(pool.players)
+    fixed = fixed_versions(pool)
     monthly_eras = constant or bool(fixed.any())
     if predecessor is None:
         predecessor = np.full(len(pool.players), -1)
