@@ -26,14 +26,16 @@ def _is_log_of_opponents(origin: Origin) -> bool:
     return "opponent" in roles and "player" not in roles
 
 
-_NOT_TEXT = ("xlsx", "Parquet", "frame")
-_NOT_TABLES = ("PGN", "TRF", "engine log")
+def _is_in_workbook(origin: Origin) -> bool:
+    return origin.unit == "row" and ", sheet " in origin.name
+
+
 _USES = {
-    "columns": _Use("a table", lambda origin: origin.format not in _NOT_TABLES),
-    "sheet": _Use("a workbook", lambda origin: origin.format == "xlsx"),
+    "columns": _Use("a table", lambda origin: bool(origin.uses) or origin.format == "crosstable"),
+    "sheet": _Use("a workbook", _is_in_workbook),
     "owner": _Use("a table that names only opponents", _is_log_of_opponents),
-    "encoding": _Use("a text file", lambda origin: origin.format not in _NOT_TEXT),
-    "moveless_forfeits": _Use("a PGN file", lambda origin: origin.format == "PGN"),
+    "encoding": _Use("a text file", lambda origin: origin.unit != "row"),
+    "moveless": _Use("a PGN file", lambda origin: origin.format == "pgn"),
 }
 
 
