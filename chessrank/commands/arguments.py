@@ -223,6 +223,7 @@ COMMANDS = {
         "compare two engines: Elo, likelihood of superiority, SPRT",
         [
             Flag("--sprt", "ELO0,ELO1"),
+            Flag("--sprt-model", "MODEL"),
             Flag("--alpha", "P", float),
             Flag("--beta", "P", float),
             _JSON,

@@ -7,6 +7,7 @@ __all__ = ['STAGES', 'ReadReport', 'assemble', 'log_report', 'read_games', 'requ
 
 # %% ../../nbs/api/data/loading.ipynb #a06aed91
 import logging
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,6 +24,7 @@ from .capacity import FEW_GAMES, check_memory
 from .fields.parsing import ParsedGames
 from .options import FILTERS, ReadOptions
 from .packing import unpacked
+from .players.facts import kept_facts
 from .provenance import Provenance, provenance_of, with_provenance
 from .schema import SIDES
 from .skipped import explain_skipped
@@ -150,20 +152,22 @@ def _report(sieve: Sieve, source: ParsedSource) -> ReadReport:
         mixed=len(sieve.rows.text["variant"].values) > 1,
         merges=merges,
         apart=sieve.apart,
+        players=kept_facts(sieve.players, sieve.rows, sieve.earlier),
         player_kind=player_kind(sieve.engines),
         casual_games="rated" if sieve.rates_casual else "left out",
     )
     skipped = count_skipped(sieve.outcomes)
     if sieve.mistyped:
         skipped["mistyped"] = sieve.mistyped
-    alias_files = [Path(sieve.options.aliases).expanduser()] if sieve.options.aliases else []
+    given = (sieve.options.aliases, sieve.options.players)
+    own_files = [Path(file).expanduser() for file in given if isinstance(file, str | os.PathLike)]
     return ReadReport(
         table=with_provenance(_table(sieve, source), provenance),
         skipped=skipped,
         skip_notes=explain_skipped(skipped, sieve.examples, sieve.options),
         merges=merges,
         notes=sieve.notes + sieve.player_notes,
-        paths=source.paths + alias_files,
+        paths=source.paths + own_files,
         passed_over=source.passed_over,
         origins=source.origins,
         places=places_of(sieve.rows),

@@ -10,10 +10,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..runtime.errors import InputError, unknown_name
 from ..runtime.signatures import option
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # %% ../../nbs/api/data/options.ipynb #b927a62c
 SPEEDS = ("classical", "rapid", "blitz", "bullet", "correspondence", "unknown")
@@ -61,6 +64,11 @@ class ReadOptions:
     )
     aliases: str | Path | None = option(
         None, "a file of 'spelling = name' and 'name != name' lines", "FILE"
+    )
+    players: "str | Path | pd.DataFrame | None" = option(
+        None,
+        "a table with a row for each player or id, or FIDE's list. In Python, also a frame",
+        "FILE",
     )
     columns: Mapping[str, str] | Sequence[str] = option(
         (),

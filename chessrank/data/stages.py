@@ -26,6 +26,7 @@ from .matching.screening import may_be_copies
 from .mistyped import mistyped_years
 from .options import ReadOptions
 from .players.aliases import read_aliases
+from .players.facts import gather_facts
 from .players.identity import identify
 from .provenance import Provenance
 from .schema import SIDES
@@ -70,6 +71,7 @@ class Sieve:
         casual: How many games are unrated, at odds or simultaneous.
         rates_casual: Whether such games are rated.
         mistyped: How many games were left out for a mistyped year.
+        players: The players table, with a row for each player of whom anything is known.
         spellings: The spellings of each player who has several.
         apart: Pairs of alike names that are two people.
         player_notes: What the user should know about who is who.
@@ -96,6 +98,7 @@ class Sieve:
         self.casual = 0
         self.rates_casual = options.include_casual
         self.mistyped = 0
+        self.players = pd.DataFrame()
         self.spellings: dict[str, list[str]] = {}
         self.apart: list[list[str]] = []
         self.player_notes: list[str] = []
@@ -216,7 +219,9 @@ def drop_mistyped_years(sieve: Sieve) -> None:
 def identify_players(sieve: Sieve) -> None:
     """Give each player in the `sieve` one name and one FIDE id, in all their games."""
     aliases = read_aliases(sieve.options.aliases)
-    players = identify(sieve.rows, aliases, sieve.provenance, sieve.earlier)
+    players = identify(sieve.rows, aliases, sieve.provenance, sieve.earlier, sieve.options.players)
+    records = [origin.provenance for origin in sieve.origins]
+    sieve.players = gather_facts(players, records, sieve.earlier)
     sieve.spellings = players.spellings
     sieve.apart = [list(pair) for pair in players.apart]
     sieve.player_notes = players.notes
@@ -320,7 +325,7 @@ def note_pasted_rows(sieve: Sieve) -> None:
 
 # %% ../../nbs/api/data/stages.ipynb #8cdaca19
 def apply_filters(sieve: Sieve) -> None:
-    """Keep the games in the `sieve` that pass the filters on events, players, speeds and endings."""
+    """Keep the games in the `sieve` that pass the user's other filters."""
     passes = passes_filters(sieve.rows, sieve.spellings, sieve.options, sieve.notes)
     sieve.keep(passes, Outcome.FILTER)
 
