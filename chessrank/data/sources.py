@@ -207,7 +207,7 @@ class ParsedSource:
             results: Whether they are finished games, and not pairings.
             identity: What tells the sheet's file or frame from all others.
         """
-        rows = parse(sheet, options.date_order, results, options.owner)
+        rows = parse(sheet, options.date_order, results, options.owner, options.moveless)
         rows.text["game_id"] = sheet["game_id"]
         rows.numbers |= {"marks": sheet.marks, "line": sheet.lines}
         digest = hashlib.blake2b(rows.numbers["outcome"].tobytes(), digest_size=8).digest()

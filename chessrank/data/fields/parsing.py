@@ -209,7 +209,8 @@ def _read_names(sheet: Sheet, side: str) -> Column:
     return names.recode(_without_number_format) if all_numbers else names
 
 # %% ../../../nbs/api/data/fields/parsing.ipynb #a6dfafe2
-_SURELY_A_PLAYER = r"[a-mo-zA-MO-Z], ?[a-zA-Z]|[a-zA-Z] ?\d+$"  # but not "N, N"
+# A surname and a comma, but not "N, N"; or a handle with a number, but not "No Player2".
+_SURELY_A_PLAYER = r"[a-mo-zA-MO-Z], ?[a-zA-Z]|^\S*[a-zA-Z] ?\d+$"
 
 
 def _placeholders(names: Column) -> tuple[Mask, Mask]:

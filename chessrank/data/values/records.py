@@ -10,7 +10,7 @@ __all__ = ['TEXT', 'MANY_VALUES', 'SHEET_ROLES', 'BadCell', 'NotGames', 'UnreadG
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, IntFlag, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -81,6 +81,12 @@ def categorical(codes: NDArray[np.integer], texts: pa.Array) -> pd.Series:
 TEXT = pa.large_string()
 
 
+@lru_cache(maxsize=1024)
+def _is_found(pattern: str, text: str) -> bool:
+    """Whether a pattern is found in one text. Arrow would compile the pattern at every call."""
+    return pc.match_substring_regex(pa.scalar(text, TEXT), pattern).as_py()
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """A column of texts, in which row `i` holds `values[codes[i]]`.
@@ -137,6 +143,8 @@ class Column:
 
     def matches(self, pattern: str) -> Mask:
         """The rows in which `pattern`, a regular expression in Arrow's syntax, is found."""
+        if len(self.values) == 1:  # as in every column that a file lacks
+            return np.full(len(self), _is_found(pattern, self.texts[0]))
         return self.spread(np.asarray(pc.match_substring_regex(self.values, pattern)))
 
     def filled(self) -> Mask:
