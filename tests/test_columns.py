@@ -43,7 +43,7 @@ def players(games):
         ("paid_column.csv", 6, 4),
         ("opening_def.csv", 6, 4),
         ("time_forfeit.csv", 6, 4),
-        ("some_scoresheets.pgn", 10, 12),
+        ("some_scoresheets.pgn", 10, 11),
         ("gap_text_sorted.csv", 111, 12),
         ("swisschess_round.csv", 2, 4),
         ("two_scores.csv", 3, 6),
@@ -150,7 +150,7 @@ def test_a_leagues_results_are_the_home_sides_unless_it_shows_otherwise(saved):
     assert winners(load_games(bare, columns="result_for_white=Result")) == home
     assert winners(load_games(bare.assign(Winner=home))) == home
     by_away = league.drop(columns="HPColour").assign(APColour=["White", "Black"] * 2)
-    assert load_games(by_away).equals(report.games)
+    assert load_games(by_away).equals(load_games(league))
 
 
 def test_return_games_are_not_second_listings(saved):

@@ -125,7 +125,7 @@ def test_fingerprints_survive_annotation_and_cover_the_whole_game():
     assert fingerprint(line) == fingerprint(line.replace(b" ", b" {a bad idea} (1. d4 (1. c4)) "))
     one, other = fingerprint(line + b" a4"), fingerprint(line + b" b4")
     assert one != other and one.partition(".")[0] == other.partition(".")[0]
-    assert fingerprint(b"1. e4 e5 2. Nf3 1-0") == "d068b56"  # as saved fits hold it
+    assert fingerprint(b"1. e4 e5 2. Nf3 1-0").startswith("d068b56-")  # as saved fits hold it
 
 
 def clocked(base, increment, seed=0, added_first=1):

@@ -25,12 +25,12 @@ from .datasets import demo_games, is_demo, kaggle_file
 from .fields.parsing import ParsedGames, join_parsed, parse
 from .formats.files import files_in, open_path
 from .formats.registry import format_names, read_sheets
-from .matching.copied_events import FEWEST_UNDATED
 from .options import ReadOptions
 from .parallel_reading import read_on_workers
 from .provenance import Provenance
 from .tables.header import column_choices
 from .tables.rows import frame_sheet
+from .values.engines import player_kind
 from .values.names import printable
 from .values.records import ColumnUse, NotGames, Sheet, Trait
 from ..runtime.errors import InputError, near_matches
@@ -207,6 +207,8 @@ class ParsedSource:
             results: Whether they are finished games, and not pairings.
             identity: What tells the sheet's file or frame from all others.
         """
+        if options.engines is not None:  # it bears on time controls and openings too
+            sheet.provenance = replace(sheet.provenance, player_kind=player_kind(options.engines))
         rows = parse(sheet, options.date_order, results, options.owner, options.moveless)
         rows.text["game_id"] = sheet["game_id"]
         rows.numbers |= {"marks": sheet.marks, "line": sheet.lines}
@@ -219,7 +221,7 @@ class ParsedSource:
             encoding=sheet.encoding,
             uses=sheet.uses,
             provenance=sheet.provenance,
-            shape=digest if len(sheet) >= FEWEST_UNDATED else identity,
+            shape=digest if len(sheet) >= 3 else identity,
         )
         self.parts.append(rows)
         self.origins.append(origin)

@@ -30,7 +30,7 @@ from .speeds import read_speeds
 from .timing import sheet_times
 from .totals import expand_totals
 from .variants import read_variants
-from .venues import Venue, Venues, game_ids, is_casual, venues_of
+from .venues import Venue, Venues, game_ids, mark_games, venues_of
 from ..schema import LABEL_COLUMNS, SIDES
 from ..values.names import is_bye, is_nameless, tidy
 from chessrank.data.values.records import (
@@ -298,7 +298,7 @@ def _parse_seated(
     numbers |= _read_ratings(sheet, venues, times.value, text["variant"])
 
     sheet["game_id"] = game_ids(sheet)
-    sheet.mark(Mark.CASUAL, is_casual(sheet))
+    mark_games(sheet)
     sheet.mark(Mark.ABNORMAL, is_abnormal(sheet, venues))
     return ParsedGames(text, numbers, dated=None if np.isnan(times.value).all() else times.dated)
 

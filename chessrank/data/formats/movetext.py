@@ -22,35 +22,39 @@ from ...runtime.arrays import Ints, Mask
 
 # %% ../../../nbs/api/data/formats/movetext.ipynb #8efc05f3
 COMMENT = re.compile(rb"\{[^}]*\}?|;[^\r\n]*|%(?<![^\r\n]%)[^\r\n]*")
-_IGNORED_BYTES = bytes(set(range(256)) - set(b"abcdefgh()"))
+_FILES, _RANKS = b"abcdefgh", b"12345678"
+_SQUARE_OR_PARENTHESIS = re.compile(rb"[a-h][1-8]?|[()]")
 _OPENING_BYTES = 20_000  # of a movetext, within which its opening is sought
 _OPENING_LETTERS = 60
+_OPENING_RANKS = 40  # fewer than those letters have, so that both describe the same moves
 _DEEPEST_VARIATION = 20
 
 
-def _file_letters(movetext: bytes) -> bytes:
-    """The letters a to h in the main line, without comments or variations."""
-    letters = COMMENT.sub(b"", movetext).translate(None, _IGNORED_BYTES)
-    if b"(" in letters:
+def _squares(movetext: bytes) -> bytes:
+    """The main line's letters a to h, each with its rank if it has one."""
+    squares = b"".join(_SQUARE_OR_PARENTHESIS.findall(COMMENT.sub(b"", movetext)))
+    if b"(" in squares:
         for _ in range(_DEEPEST_VARIATION):
-            letters = re.sub(rb"\([^()]*\)", b"", letters)
-    return letters
+            squares = re.sub(rb"\([^()]*\)", b"", squares)
+    return squares
 
 
-def _digest(letters: bytes, opening: bytes) -> str:
-    """The checksum of a game's `opening` letters and then, if it has more, of them all."""
-    if not letters:
+def _digest(squares: bytes, start: bytes) -> str:
+    """Checksums of the opening's letters, of its ranks and, in a longer game, of all letters."""
+    if not squares:
         return ""
+    letters = squares.translate(None, _RANKS)
+    opening = start.translate(None, _RANKS)[:_OPENING_LETTERS]
+    ranks = start.translate(None, _FILES)[:_OPENING_RANKS]
     rest = "" if opening == letters else f".{zlib.crc32(letters):x}"
-    return f"{zlib.crc32(opening):x}{rest}"
+    return f"{zlib.crc32(opening):x}-{zlib.crc32(ranks):x}{rest}"
 
 
 def fingerprint(movetext: bytes) -> str:
     """A short text that two records of the moves in `movetext` share, or "" for no moves."""
-    letters = _file_letters(movetext)
+    squares = _squares(movetext)
     is_long = len(movetext) > _OPENING_BYTES
-    start = _file_letters(movetext[:_OPENING_BYTES]) if is_long else letters
-    return _digest(letters, start[:_OPENING_LETTERS])
+    return _digest(squares, _squares(movetext[:_OPENING_BYTES]) if is_long else squares)
 
 # %% ../../../nbs/api/data/formats/movetext.ipynb #0bedd60d
 def _letters_outside_braces(data: NDArray[np.uint8], bounds: Ints) -> tuple[Ints, bool]:
@@ -83,13 +87,15 @@ def all_fingerprints(movetexts: pa.LargeBinaryArray) -> pa.Array:
     bounds = bounds - bounds[0]
     positions, paired = _letters_outside_braces(data, bounds)
     plain = paired & ~_has_other_annotation(data, bounds) & (np.diff(bounds) <= _OPENING_BYTES)
-    all_letters = data[positions].tobytes()
-    letter_bounds = np.searchsorted(positions, bounds).tolist()
+    following = data.take(positions + 1, mode="clip")
+    has_rank = (following - np.uint8(ord("1")) < 8) & ~np.isin(positions + 1, bounds)
+    all_squares = np.column_stack([data[positions], following * has_rank]).tobytes()
+    square_bounds = (2 * np.searchsorted(positions, bounds)).tolist()
     found = []
     for row, is_plain in enumerate(plain.tolist()):
         if is_plain:
-            letters = all_letters[letter_bounds[row] : letter_bounds[row + 1]]
-            found.append(_digest(letters, letters[:_OPENING_LETTERS]))
+            squares = all_squares[square_bounds[row] : square_bounds[row + 1]].replace(b"\0", b"")
+            found.append(_digest(squares, squares))
         else:
             found.append(fingerprint(movetexts[row].as_py()))
     return pa.array(found, movetexts.type)
