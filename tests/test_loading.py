@@ -16,7 +16,7 @@ from chessrank.data.check import check_games
 from chessrank.data.check_text import alias_text, format_check
 from chessrank.data.loading import load_games, read_games
 from chessrank.data.pairings import load_pairings
-from chessrank.data.provenance import Provenance, provenance_of
+from chessrank.data.provenance import provenance_of
 from chessrank.data.update import add_games
 from chessrank.runtime.errors import InputError
 
@@ -339,7 +339,7 @@ def test_the_check(tmp_path):
             ),
         ]
     )
-    found = json.loads(json.dumps(check_games(given), allow_nan=False))
+    found = json.loads(json.dumps(check_games(given, include_casual=True), allow_nan=False))
     assert [found[key] for key in ("games", "players", "white_wins", "draws", "black_wins")] == [
         49,
         19,
@@ -358,7 +358,7 @@ def test_the_check(tmp_path):
     ] == [(3, 0), (6, 1)]
     assert all(line.isprintable() for line in format_check(found).splitlines())
     (aliases := tmp_path / "aliases.txt").write_text(alias_text(found))
-    assert check_games(given, aliases=aliases)["merges"] == {
+    assert check_games(given, aliases=aliases, include_casual=True)["merges"] == {
         "Anand, Viswanathan": ["Anand, Viswanathan", "Anand,V"]
     }
 
@@ -399,7 +399,7 @@ def test_kaggle_is_downloaded_once_and_checked(mirrors, tmp_path):
     mirrors[1].write_bytes(KAGGLE)
     assert len(load_games("kaggle2010")) == 1
     mirrors[1].unlink()
-    assert provenance_of(load_games("kaggle2010")) == Provenance(label="kaggle2010")
+    assert provenance_of(load_games("kaggle2010")).label == "kaggle2010"
     cached.write_text("mine")
     with pytest.raises(InputError, match="checksum differs"):
         load_games("kaggle2010")
@@ -426,5 +426,6 @@ def test_real_broadcasts_have_one_carlsen(real_data):
 
 def test_real_engine_versions_stay_apart(real_data):
     path = real_data("tcec/games.csv.gz")
-    assert read_games(path).skipped == {"variant": 5228}
-    assert players(load_games(path, chess_variant="all")) == players(pd.read_csv(path))
+    assert read_games(path).skipped == {"variant": 5228, "casual": 103}
+    games = load_games(path, chess_variant="all", include_casual=True)
+    assert players(games) == players(pd.read_csv(path))

@@ -196,3 +196,29 @@ def test_flags_of_which_only_one_could_hold_are_refused(flags, capsys):
     with pytest.raises(SystemExit):
         main(["check", "demo", *flags])
     assert "not allowed with" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "option", [{"sheet": "2024"}, {"owner": "Ann"}, {"moveless": "forfeit"}], ids=str
+)
+@pytest.mark.parametrize("command", [load_games, chessrank.check, chessrank.rate])
+def test_an_option_for_another_kind_of_file_is_refused(command, option):
+    with pytest.raises(InputError, match="cannot take effect.*odds_night.csv is not one"):
+        command(CASES / "odds_night.csv", **option)
+
+
+def test_an_option_needs_only_one_file_that_it_suits(tmp_path):
+    pgn = tmp_path / "game.pgn"
+    pgn.write_text(
+        '[White "Ann"]\n[Black "Eve"]\n[Date "2024.06.01"]\n[Result "1-0"]\n\n1. e4 e5 1-0'
+    )
+    with pytest.raises(InputError, match="columns cannot take effect"):
+        load_games(pgn, columns="white=1")
+    assert len(load_games([pgn, round_robin()], columns="white=1", encoding="cp1252")) == 13
+    round_robin().to_excel(tmp_path / "club.xlsx", sheet_name="2024", index=False)
+    assert len(load_games(tmp_path / "club.xlsx", sheet="2024")) == 12
+
+
+def test_an_option_and_a_setting_must_agree():
+    with pytest.raises(InputError, match="disagree"):
+        chessrank.rate(round_robin(), constant=True, settings={"constant": False})

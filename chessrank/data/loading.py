@@ -22,6 +22,7 @@ import pyarrow.compute as pc
 from .assembly import packed_table, placed_times, with_extras
 from .capacity import FEW_GAMES, check_memory
 from .fields.parsing import ParsedGames
+from .idle_options import refuse_idle_options
 from .options import FILTERS, ReadOptions
 from .packing import unpacked
 from .players.facts import kept_facts
@@ -284,4 +285,6 @@ def load_games(source: Source, **options: Any) -> pd.DataFrame:
         A row for each finished game, with `time`, `white`, `black` and White's `score`, and with
         the event, round, official ratings and so on where the source has them.
     """
-    return require_games(read_games(source, extras=True, **options)).games
+    report = read_games(source, extras=True, **options)
+    refuse_idle_options(ReadOptions(**options), report.origins)
+    return require_games(report).games

@@ -8,6 +8,7 @@ __all__ = ['names_a_line', 'has_surname', 'read_openings']
 # %% ../../../nbs/api/data/fields/openings.ipynb #fd124b04
 import re
 
+from .replays import label_replays
 from .variants import USUAL_START
 from .venues import Venues, has_manager_tags, is_online, is_sheet_of_engines
 from ..values.records import Column, Sheet, choose, constant, encode, pairs
@@ -90,4 +91,4 @@ def read_openings(sheet: Sheet, venues: Venues) -> Column:
     stated = sheet["opening"]
     has_name = stated.matches(r"\w") & ~stated.matches(_NO_OPENING)
     labels = choose(names_a_line(stated) | (has_name & ~has_position), stated, labels)
-    return choose(in_test, labels, empty)
+    return label_replays(sheet, choose(in_test, labels, empty))
