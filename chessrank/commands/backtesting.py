@@ -60,7 +60,7 @@ def backtest(
     models = [model] if isinstance(model, str) else model or _USUAL_MODELS
     if not isinstance(models, Mapping):
         models = {name: make_model(name, seed=seed) for name in models}
-    inputs = open_inputs(games, **options)
+    inputs = open_inputs(games, uses=["scheduler"], **options)
     check_out(out, inputs)
     view = "pairings" if use_pairings else "history"
     scheduler = options.get("scheduler")

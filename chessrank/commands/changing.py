@@ -15,7 +15,7 @@ from typing import Any
 import pandas as pd
 
 from .fitting import model_name
-from .inputs import Inputs, fitted, is_fit, typed_names
+from .inputs import FOR_NAMES, Inputs, fitted, is_fit, typed_names
 from .listing import listed, open_list
 from .options import FitOptions, When
 from .targets import check_out, deliver
@@ -143,7 +143,8 @@ def changes(
     Returns:
         A row for each player, the biggest rise first; or with `player`, for each of their games.
     """
-    inputs, listing = open_list(games, as_of, dict(options))
+    uses = [*(FOR_NAMES if player else ()), *(["date_order"] if from_ else [])]
+    inputs, listing = open_list(games, as_of, dict(options), uses=uses)
     check_out(out, inputs)
     name = None if player is None else typed_names(inputs, [player])[0]
     find_span(inputs.games, from_, options.get("date_order"))  # a bad date need not wait for a fit

@@ -13,7 +13,7 @@ from typing import Any
 
 import pandas as pd
 
-from .inputs import Inputs, fitted, open_inputs, typed_names
+from .inputs import FOR_NAMES, Inputs, fitted, open_inputs, typed_names
 from .options import FitOptions
 from .played import Played, forfeit_notes, played_in_event
 from .targets import check_out, deliver, input_notes
@@ -166,7 +166,7 @@ def event(
     Returns:
         A row for each player, in order of rank. Its `attrs` hold `notes`, `title` and `tie_breaks`.
     """
-    inputs = open_inputs(games, **options)
+    inputs = open_inputs(games, uses=FOR_NAMES if k_factors else (), **options)
     name, played = played_in_event(inputs, event)
     check_out(out, inputs)
     k = _k_factors(inputs, k_factors or {})

@@ -6,14 +6,14 @@
 __all__ = ['open_list', 'listed']
 
 # %% ../../nbs/api/commands/listing.ipynb #da4eb0c3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
 import pandas as pd
 
 from .fitting import engine_families, model_name
-from .inputs import Inputs, is_fit, open_inputs, typed_names
+from .inputs import FOR_NAMES, Inputs, is_fit, open_inputs, typed_names
 from ..data.sources import Source
 from ..evaluation.model import Model
 from ..reporting.lists.columns import round_for_files
@@ -40,7 +40,11 @@ def _as_spelled_in_games(anchors: Mapping[str, float], inputs: Inputs) -> dict[s
 
 
 def open_list(
-    games: Source | Model, as_of: Any, options: Mapping[str, Any], kept: bool = False
+    games: Source | Model,
+    as_of: Any,
+    options: Mapping[str, Any],
+    kept: bool = False,
+    uses: Sequence[str] = (),
 ) -> tuple[Inputs, ListOptions]:
     """Open a command's inputs, and pick out the options that belong to its list.
 
@@ -49,6 +53,7 @@ def open_list(
         as_of: The last date or period to read, or `None` for all.
         options: The command's options for the list, for fitting and for reading, by name.
         kept: Whether the fit will outlive the command, so that games may be added to it.
+        uses: The reading options that the command itself applies, as for `open_inputs`.
     """
     list_names = {field.name for field in fields(ListOptions)}
     for_list = {name: value for name, value in options.items() if name in list_names}
@@ -58,7 +63,8 @@ def open_list(
         for_inputs["until"] = as_of
     if for_list.get("latest") and not for_inputs.get("families"):
         for_inputs["families"] = True
-    inputs = open_inputs(games, kept=kept, **for_inputs)
+    uses = [*uses, *FOR_NAMES] if for_list.get("anchors") else uses
+    inputs = open_inputs(games, kept=kept, uses=uses, **for_inputs)
     if for_list.get("anchors"):
         for_list["anchors"] = _as_spelled_in_games(for_list["anchors"], inputs)
     return inputs, ListOptions(**for_list)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from .fitting import model_name
-from .inputs import Inputs, fitted, typed_names
+from .inputs import FOR_NAMES, Inputs, fitted, typed_names
 from .listing import listed, open_list
 from .options import FitOptions, When
 from ..data.games import is_dated
@@ -79,7 +79,7 @@ _EDITABLE_TEXT: Any = {"svg.fonttype": "none", "pdf.fonttype": 42}
 @takes_options(ListOptions, FitOptions, ReadOptions)
 def plot(
     games: Source | Model,
-    players: str | Sequence[str] = (),
+    player: str | Sequence[str] = (),
     *,
     out: str | Path | None = None,
     title: str | None = None,
@@ -92,7 +92,7 @@ def plot(
 
     Args:
         games: Files, a folder, a frame, "demo" or "kaggle2010"; or a saved fit or a fitted model.
-        players: Whose careers to draw (default: the top three).
+        player: Whose careers to draw (default: the top three).
         out: Write the figure to this .png, .svg or .pdf file.
         title: The figure's heading.
         from_: Show only the time from then on.
@@ -113,8 +113,9 @@ def plot(
             draw_careers,
         )
 
-    inputs, listing = open_list(games, as_of, options)
-    typed = [players] if isinstance(players, str) else list(players)
+    typed = [player] if isinstance(player, str) else list(player)
+    uses = [*(FOR_NAMES if typed else ()), *(["date_order"] if from_ else [])]
+    inputs, listing = open_list(games, as_of, options, uses=uses)
     names = list(dict.fromkeys(typed_names(inputs, typed)))
     if len(names) > MOST_PLAYERS:
         raise InputError(f"One figure holds up to {MOST_PLAYERS} players, not {len(names)}.")

@@ -11,7 +11,15 @@ from typing import Any
 
 import pandas as pd
 
-from .inputs import Inputs, fitted, having_read, open_inputs, typed_names
+from chessrank.commands.inputs import (
+    FOR_FILES,
+    FOR_NAMES,
+    Inputs,
+    fitted,
+    having_read,
+    open_inputs,
+    typed_names,
+)
 from .options import FitOptions
 from .targets import check_out, deliver, input_notes
 from ..data.loading import ReadReport
@@ -65,7 +73,7 @@ def predict(
     Returns:
         The pairings in their order, with `p_white`, `p_draw`, `p_black` and `expected_score`.
     """
-    inputs = open_inputs(games, **options)
+    inputs = open_inputs(games, uses=FOR_NAMES if pairings is None else FOR_FILES, **options)
     report = _read_pairings(inputs, pairings, white, black)
     inputs = having_read(inputs, report)
     check_out(out, inputs)

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['HUMAN_RATINGS', 'TOLERANCE_POINTS', 'TOLERANCE_POINTS_A_YEAR', 'MATCH_POINTS', 'MATCH_MONTHS', 'CROWDED_PLAYERS',
            'FEWEST_CLOSE_RATINGS', 'ROUND_POINTS', 'FAR_POINTS', 'SAME_TIME_MONTHS', 'SHARE_TO_JOIN',
-           'SHARE_TO_RULE_OUT', 'clash', 'share_a_session', 'expand_ranges', 'RatingAgreement', 'compare_ratings']
+           'SHARE_TO_RULE_OUT', 'clash', 'share_a_session', 'share_a_title', 'expand_ranges', 'RatingAgreement',
+           'compare_ratings']
 
 # %% ../../../nbs/api/data/players/evidence.ipynb #53c10e84
 from collections import Counter
@@ -93,6 +94,14 @@ def clash(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Mask:
     return clashes
 
 # %% ../../../nbs/api/data/players/evidence.ipynb #7b4a6a11
+def _have_in_common(values: pd.DataFrame, one: Ints, other: Ints) -> Mask:
+    """Which pairs have a value in common, in a table of a `player` and one more column."""
+    values = values.drop_duplicates()
+    pairs = pd.DataFrame({"pair": np.arange(len(one)), "one": one, "player": other})
+    both = pairs.merge(values.rename(columns={"player": "one"})).merge(values)
+    return np.isin(pairs["pair"], both["pair"])
+
+
 def share_a_session(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Mask:
     """Which candidate pairs have both played in one event on one day.
 
@@ -105,10 +114,22 @@ def share_a_session(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Ma
     positions = _sides_of(player_of, np.concatenate([one, other]))
     games = sides.game_of(positions)
     present = pd.DataFrame({"player": player_of[positions], "session": sides.sessions(games)})
-    present = present[np.isin(sides.precision[games], [DAY, NONE])].drop_duplicates()
-    pairs = pd.DataFrame({"pair": np.arange(len(one)), "one": one, "player": other})
-    both = pairs.merge(present.rename(columns={"player": "one"})).merge(present)
-    return np.isin(pairs["pair"], both["pair"])
+    return _have_in_common(present[np.isin(sides.precision[games], [DAY, NONE])], one, other)
+
+# %% ../../../nbs/api/data/players/evidence.ipynb #4bb82456
+def share_a_title(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Mask:
+    """Which candidate pairs have both played with the same FIDE title.
+
+    Args:
+        sides: The games.
+        player_of: The player of each side.
+        one: The first player of each pair.
+        other: The second player of each pair.
+    """
+    positions = _sides_of(player_of, np.concatenate([one, other]))
+    titles = sides.titles.take(positions)
+    held = pd.DataFrame({"player": player_of[positions], "title": titles.codes})
+    return _have_in_common(held[titles.matches("^W?[GIFC]M$")], one, other)
 
 # %% ../../../nbs/api/data/players/evidence.ipynb #f38339e2
 HUMAN_RATINGS = (400, 2900)  # rating points; round figures around over-the-board lists

@@ -46,6 +46,7 @@ class Sides:
         names: Each side's name, as written.
         fide_ids: Each side's FIDE id, or "".
         other_ids: Each side's id of any other kind, or "".
+        titles: Each side's title, or "".
         ratings: Each side's official rating, or NaN.
         event: Each game's event.
         file: The number of each game's file.
@@ -57,6 +58,7 @@ class Sides:
     names: Column
     fide_ids: Column
     other_ids: Column
+    titles: Column
     ratings: Floats
     event: Column
     file: Ints
@@ -135,6 +137,7 @@ def sides_of_rows(rows: ParsedGames) -> Sides:
         names=_both_sides(rows.text, "", games),
         fide_ids=_both_sides(rows.text, "_fide_id", games),
         other_ids=_both_sides(rows.text, "_id", games),
+        titles=_both_sides(rows.text, "_title", games).compact(),
         ratings=concatenated([numbers["white_elo"], numbers["black_elo"]]),
         event=rows.text["event"],
         file=numbers["file"],
@@ -155,7 +158,7 @@ def _encoded(column: pd.Series) -> Column:
 
 def sides_of_games(games: pd.DataFrame) -> Sides:
     """The sides of a table of `games`."""
-    per_side = [side + suffix for side in SIDES for suffix in ("", "_fide_id", "_id")]
+    per_side = [side + suffix for side in SIDES for suffix in ("", "_fide_id", "_id", "_title")]
     text = {name: _encoded(games[name]) for name in [*per_side, "event"] if name in games}
     missing = pd.Series(np.nan, games.index)
     precision = pd.Index(PRECISIONS).get_indexer(games.get("date_precision", missing)).clip(DAY)
@@ -163,6 +166,7 @@ def sides_of_games(games: pd.DataFrame) -> Sides:
         names=_both_sides(text, "", len(games)),
         fide_ids=_both_sides(text, "_fide_id", len(games)),
         other_ids=_both_sides(text, "_id", len(games)),
+        titles=_both_sides(text, "_title", len(games)).compact(),
         ratings=official_ratings(games).ravel(),
         event=text.get("event", constant("", len(games))),
         file=np.full(len(games), _TABLE_FILE),
@@ -186,6 +190,7 @@ def sides_together(first: Sides, second: Sides) -> Sides:
         names=stack([first.names, second.names]).take(whites_first),
         fide_ids=stack([first.fide_ids, second.fide_ids]).take(whites_first),
         other_ids=stack([first.other_ids, second.other_ids]).take(whites_first),
+        titles=stack([first.titles, second.titles]).take(whites_first),
         ratings=np.concatenate([first.ratings, second.ratings])[whites_first],
         event=stack([first.event, second.event]),
         file=np.concatenate([first.file, second.file]),

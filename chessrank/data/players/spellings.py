@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..groups import component_roots
-from .evidence import clash, compare_ratings, share_a_session
+from .evidence import clash, compare_ratings, share_a_session, share_a_title
 from .sides import Sides
 from chessrank.data.values.names import (
     all_widest_keys,
@@ -25,6 +25,7 @@ from chessrank.data.values.names import (
     person_words,
     plain_key,
     same_name,
+    spoken_key,
 )
 from ..values.records import TEXT, encode
 from ...runtime.arrays import Ints
@@ -183,6 +184,7 @@ def two_people(sides: Sides, entries: Entries, pairs: list[tuple[int, int]]) -> 
     one, other = np.array(pairs).T
     both_ways = compare_ratings(sides, entries.codes, np.append(one, other), np.append(other, one))
     far_apart = both_ways.far_apart.reshape(2, -1).all(axis=0)
+    far_apart &= ~share_a_title(sides, entries.codes, one, other)
     return set(compress(pairs, far_apart | clash(sides, entries.codes, one, other)))
 
 # %% ../../../nbs/api/data/players/spellings.ipynb #4ab0b331
@@ -191,7 +193,7 @@ class Verdicts(NamedTuple):
 
     Attributes:
         apart: The pairs that are two people.
-        matched: The pairs of different names that official ratings show to be one player.
+        matched: The pairs that titles or official ratings show to be one player.
         unproven: The pairs of different names that nothing shows to be one player.
     """
 
@@ -220,29 +222,34 @@ def weigh_pairs(sides: Sides, entries: Entries, blocks: list[list[int]]) -> Verd
         entries: The entries of those sides.
         blocks: The groups within which entries are compared, from `find_blocks`.
     """
-    pairs: list[tuple[int, int]] = []
+    pairs, alike = [], []
     is_linked = {}  # by each pair of names that only resemble each other
     for block in blocks:
         name = {entry: without_id(entries.names[entry], entries.labels[entry]) for entry in block}
-        for one, other in _candidate_pairs(entries, block):
-            pairs.append((min(one, other), max(one, other)))
-            alike = _letters(name[one]) == _letters(name[other])
-            if alike and not same_name(name[one], name[other]):
-                is_linked[pairs[-1]] = _linked_by_a_third(name[one], name[other], name.values())
+        for one, other in map(sorted, _candidate_pairs(entries, block)):
+            pairs.append((one, other))
+            if _letters(name[one]) == _letters(name[other]):
+                alike.append((one, other))
+                if not same_name(name[one], name[other]):
+                    is_linked[one, other] = _linked_by_a_third(
+                        name[one], name[other], name.values()
+                    )
     apart = two_people(sides, entries, pairs)
-    different = [pair for pair in is_linked if pair not in apart]
-    if not different:
+    in_doubt = {entry for pair in is_linked for entry in pair}
+    weighed = [pair for pair in alike if pair not in apart and not in_doubt.isdisjoint(pair)]
+    if not weighed:
         return Verdicts(apart, set(), set())
-    first, second = np.array(different).T
-    ratings = compare_ratings(
-        sides, entries.codes, np.append(first, second), np.append(second, first)
-    )
-    matched = ratings.agree.reshape(2, -1).any(axis=0)
-    linked = np.array([is_linked[pair] for pair in different])
-    linked &= ~share_a_session(sides, entries.codes, first, second)
-    return Verdicts(
-        apart, set(compress(different, matched)), set(compress(different, ~matched & ~linked))
-    )
+    first, second = np.array(weighed).T
+    codes = entries.codes
+    ratings = compare_ratings(sides, codes, np.append(first, second), np.append(second, first))
+    matched = ratings.agree.reshape(2, -1).any(axis=0) | share_a_title(sides, codes, first, second)
+    together = share_a_session(sides, codes, first, second)
+    unproven = {
+        pair
+        for pair, same_session in compress(zip(weighed, together, strict=True), ~matched)
+        if pair in is_linked and (same_session or not is_linked[pair])
+    }
+    return Verdicts(apart, set(compress(weighed, matched)), unproven)
 
 # %% ../../../nbs/api/data/players/spellings.ipynb #e19661fd
 _Cluster = frozenset[int]
@@ -271,7 +278,10 @@ def _steps(block: list[int], entries: Entries, matched: Pairs) -> Iterator[list[
     for entry in sorted(block, key=lambda entry: (names[entry], labels[entry])):
         if partners := [e for e in block if (min(e, entry), max(e, entry)) in matched]:
             yield [entry, *partners]
-    yield from _grouped_by_key(((0, _letters(without_id(names[e], labels[e]))), e) for e in block)
+    bare = {entry: without_id(names[entry], labels[entry]) for entry in block}
+    surnames_marked = {marked_key(name) for name in bare.values() if "," in name}
+    for key_of in [spoken_key, _letters] if len(surnames_marked) == 1 else [_letters]:
+        yield from _grouped_by_key(((0, key_of(name)), entry) for entry, name in bare.items())
 
 
 def _conflict(one: _Cluster, other: _Cluster, names: list[str], verdicts: Verdicts) -> bool:

@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['TITLES', 'printable', 'tidy', 'is_nameless', 'is_bye', 'plain_key', 'unaccented', 'person_words', 'written_key',
-           'marked_key', 'loose_key', 'widest_keys', 'same_name', 'written_keys', 'all_widest_keys', 'letter_sums']
+           'marked_key', 'loose_key', 'spoken_key', 'widest_keys', 'same_name', 'written_keys', 'all_widest_keys',
+           'letter_sums']
 
 # %% ../../../nbs/api/data/values/names.ipynb #0e723555
 import re
@@ -126,6 +127,11 @@ def _given_names_first(name: str) -> list[str]:
     """A person's words, with those before a comma moved to the end."""
     surname, comma, given_names = name.partition(",")
     return person_words(f"{given_names}, {surname}" if comma else name)
+
+
+def spoken_key(name: str) -> str:
+    """The `written_key` of a `name`, with the given names first if a comma marks the surname."""
+    return " ".join(_given_names_first(name))
 
 
 def _run_together(words: list[str]) -> str:
