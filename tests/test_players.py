@@ -5,6 +5,7 @@ import random
 import pandas as pd
 import pytest
 
+from chessrank import rate
 from chessrank.data.loading import load_games, read_games
 from chessrank.data.pairings import load_pairings
 from chessrank.data.players.suggestions import suggest_merges
@@ -46,6 +47,55 @@ WANG_LI = ("Wang, Li", None, DAY), ("Li Wang", None, DAY)
 )
 def test_spellings_are_two_people_on_evidence(people, rows, columns):
     assert len(set(whites(*rows, **columns))) == people
+
+
+@pytest.mark.parametrize(
+    "people, names, columns",
+    [
+        (1, ["Rook, Ada", "ADA  ROOK", "WFM Ada Rook", "Rook Ada", "Rook,Ada"], {}),
+        (1, ["Ju, Wen Jun", "Wenjun Ju"], {}),
+        (1, ["Renée Roux", "Roux, Renee"], {}),
+        (2, ["Renée Roux", "Renèe Roux"], {}),
+        (2, ["Anna Lee", "Ann Alee"], {}),
+        (2, ["Thomas James", "James Thomas"], {}),
+        (2, ["Thomas, James", "James, Thomas"], {}),
+        (2, ["Thomas James", "James Thomas", "James, Thomas"], {"date": DAY}),
+        (2, ["Thomas James", "James Thomas"], {"white_elo": 1200}),
+        (1, ["Thomas James", "James Thomas"], {"white_elo": 1873}),
+        (1, ["Thomas James", "James Thomas"], {"white_title": "GM"}),
+        (2, ["Rook, Alex", "Rook, Alexandra"], {"white_elo": 1200}),
+        (2, ["Rook, Alex", "Rook, Alexandra"], {"white_elo": [1212, 1197], "date": DAY}),
+    ],
+)
+def test_names_are_one_player_only_if_they_cannot_be_two(people, names, columns):
+    rows = [(name, None, f"2024-01-{day}") for day, name in enumerate(names, 13)]
+    assert len(set(whites(*rows, **columns))) == people
+
+
+def test_a_resemblance_is_suggested():
+    names = ["Thomas James", "James Thomas", "Mr_Otter 1.2", "Mr Otter 1.2", "Pike_2.2"]
+    games = load_games(sheet(*((name, None, DAY) for name in names)))
+    expected = {"James Thomas": ["Thomas James"], "Mr_Otter 1.2": ["Mr Otter 1.2"]}
+    assert suggest_merges(games) == expected
+
+
+def test_rate_names_each_merge_in_a_small_pool():
+    games = sheet(("Rook, Ada", None, DAY), ("Ada Rook", None, LATER))
+    notes = rate(games, model="elo").attrs["notes"]
+    assert any("'Rook, Ada'" in note and "'Ada Rook'" in note for note in notes)
+
+
+def test_a_master_and_a_child_of_one_name_are_two_in_updates_too(tmp_path):
+    rows = [("Lee, Ann", 2301, DAY)] * 3 + [("Lee, Ann", 1101, LATER)] * 3
+    two = ["Lee, Ann"] * 3 + ["Lee, Ann (namesake)"] * 3
+    opposition = [2280] * 3 + [1150] * 3
+    games = load_games(sheet(*rows, black_elo=opposition))
+    assert list(games.white) == list(load_games(games).white) == two
+    new = sheet(("Lee, Ann", 2310, "2024-03-01"), ("Lee, Ann", 1150, "2024-03-01"))
+    assert list(add_games(games, new, "new")[0].games.white[6:]) == two[2:4]
+    assert len(set(whites(*rows, black_elo=2280))) == 1
+    (tmp_path / "aliases").write_text("Lee, Ann (namesake) = Lee, Ann")
+    assert len(set(whites(*rows, black_elo=opposition, aliases=tmp_path / "aliases"))) == 1
 
 
 def test_one_namesake_does_not_split_the_other_spellings():

@@ -196,7 +196,7 @@ COMMANDS = {
         "draw players' careers",
         [
             Flag("-o --out", "FILE", required=True),
-            Flag("--player", "NAME", parameter="players", collect="list"),
+            Flag("--player", "NAME", collect="list"),
             Flag("--title", "TEXT"),
             _FROM,
             Flag("--lists", "N", at_least(0)),

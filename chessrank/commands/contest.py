@@ -17,7 +17,15 @@ from typing import Any, TypeAlias, cast
 import pandas as pd
 
 from .fitting import new_model
-from .inputs import Inputs, fitted, open_inputs, typed_names, without_filters
+from chessrank.commands.inputs import (
+    FOR_FILES,
+    FOR_NAMES,
+    Inputs,
+    fitted,
+    open_inputs,
+    typed_names,
+    without_filters,
+)
 from .options import FitOptions, split_options
 from .played import Played, played_in_event, played_in_file, players_of
 from ..data.entrants import EntryList, is_report, read_entrants
@@ -187,7 +195,9 @@ def _read_lists(
     return inputs, replace(entry_lists[0], official=official)
 
 # %% ../../nbs/api/commands/contest.ipynb #f780a0a9
-def _open_games_or_entry_list(games: Source | Model, options: dict[str, Any]) -> Inputs:
+def _open_games_or_entry_list(
+    games: Source | Model, uses: Sequence[str], options: dict[str, Any]
+) -> Inputs:
     """As `open_inputs`, but a TRF with no result gives inputs without games, and not an error."""
     if isinstance(games, str | Path) and is_report(games):
         fitting, given = split_options(options)
@@ -197,7 +207,7 @@ def _open_games_or_entry_list(games: Source | Model, options: dict[str, Any]) ->
         if report.games.empty:
             fitting = FitOptions(seed=fitting.seed)
             return Inputs(report.games, new_model(fitting), fitting, given, report.paths)
-    return open_inputs(games, **options)
+    return open_inputs(games, uses=uses, **options)
 
 
 def _read_played(
@@ -269,7 +279,8 @@ def open_contest(
         speed: The event's speed. By default, that of its games so far.
         options: The fitting and reading options.
     """
-    inputs = _open_games_or_entry_list(games, options)
+    has_files = played_file is not None or any(map(_file_of, lists))
+    inputs = _open_games_or_entry_list(games, FOR_FILES if has_files else FOR_NAMES, options)
     inputs, played, in_games = _read_played(inputs, played_file, played_event, kind == "swiss")
     inputs, listed = _read_lists(inputs, lists, [*newcomers, *in_games.official.index])
     official = listed.official.fillna(in_games.official.groupby(level=0).first())

@@ -26,6 +26,7 @@ from ..data.pairings import known_names
 from ..data.provenance import provenance_of, with_provenance
 from ..data.sources import Source, source_names
 from ..data.unplayed import kept_unplayed, unplayed_games, with_unplayed
+from ..data.values.engines import among_engines
 from ..evaluation.model import Model
 from ..evaluation.protocol import clone
 from ..models.store import is_saved_fit, open_fit
@@ -145,7 +146,7 @@ def _check_same_fit(
     already_so = {
         "ignore_official_ratings": games.filter(["white_elo", "black_elo"]).isna().all(axis=None),
         "chess_variant": {chosen["chess_variant"]} == variants_of(games),
-        "engines": provenance.player_kind == ("engines" if options.get("engines") else "people"),
+        "engines": chosen["engines"] == among_engines(games),
         "include_casual": provenance.casual_games == "rated",
     }
     cannot_apply = {
@@ -221,7 +222,7 @@ def _cautions(report: ReadReport) -> list[str]:
     cautions = report.notes[:_MOST_CAUTIONS]
     if left_out := len(report.notes) - len(cautions):
         cautions.append(f"chessrank check has {counted(left_out, 'more note')} on the files.")
-    return cautions
+    return [*report.skip_notes.values(), *cautions]
 
 
 def with_layouts(games: pd.DataFrame, source: Source, options: Mapping[str, Any]) -> pd.DataFrame:

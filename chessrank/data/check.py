@@ -207,6 +207,8 @@ def findings_of(report: ReadReport) -> Findings:
         "draws": int((games["score"] == 0.5).sum()),
         "black_wins": int((games["score"] == 0).sum()),
         "skipped": report.skipped,
+        "skip_notes": report.skip_notes,
+        "player_kind": provenance.player_kind,
         "duplicates": _describe_duplicates(report.duplicates),
         "files": [_describe_file(origin) for origin in report.origins],
         "casual": report.marked.get("casual", 0),

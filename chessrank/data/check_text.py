@@ -73,6 +73,8 @@ def _overview(findings: Findings) -> Iterator[str]:
         "Black wins": findings["black_wins"],
     }
     yield f"  Results   {_counts_in_words(results)}"
+    if kind := findings["player_kind"]:
+        yield f"  Players   {kind} (see {'--people' if kind == 'engines' else '--engines'})"
     yield from _time_lines(findings)
     yield f"  Speeds    {_counts_in_words(findings['speeds'])}"
     if set(findings["variants"]) != {STANDARD}:
@@ -85,8 +87,8 @@ def _overview(findings: Findings) -> Iterator[str]:
         yield f"  Pairs     {counted(pairs, 'opening')} played with both colours{rest}"
     if findings["colours_unknown"]:
         yield f"  Colours   unknown in {counted(findings['colours_unknown'], 'game')}"
-    if findings["casual"]:
-        yield f"  Casual    {counted(findings['casual'], 'game')} (see --exclude-casual)"
+    if findings["casual"] and "casual" not in findings["skipped"]:
+        yield f"  Casual    {counted(findings['casual'], 'game')}, rated (see --exclude-casual)"
     if findings["abnormal"]:
         yield f"  Endings   {findings['abnormal']:,} abnormal (see --exclude-abnormal)"
 
@@ -104,20 +106,6 @@ def _section(title: str, cases: Sequence[str], most: int = MOST_SHOWN) -> Iterat
         yield f"  # and {len(cases) - most:,} more"
 
 # %% ../../nbs/api/data/check_text.ipynb #f3e4243a
-_SKIPPED = {
-    "unfinished": "unfinished",
-    "bye": "byes",
-    "forfeit": "forfeited or unplayed",
-    "irregular": "with an irregular result, such as 1/2-0",
-    "nameless": "with a nameless player",
-    "self": "with the same player on both sides",
-    "variant": "of another variant (see --chess-variant)",
-    "filter": "left out by a filter",
-    "duplicate": "recorded twice (--duplicates lists them)",
-    "mistyped": "with a year that looks mistyped",
-}
-
-
 def _column_sections(findings: Findings) -> Iterator[str]:
     """A section for each layout of columns, which many files may share."""
     files_by_layout = defaultdict(list)
@@ -139,7 +127,7 @@ def _duplicate_lines(duplicates: list[Findings]) -> list[str]:
 def _skipped_sections(findings: Findings) -> Iterator[str]:
     """The records that were left out, by reason, and the first duplicates among them."""
     skipped = findings["skipped"]
-    reasons = [f"{_SKIPPED.get(reason, reason)}: {count:,}" for reason, count in skipped.items()]
+    reasons = list(findings["skip_notes"].values())
     title = f"Skipped: {counted(sum(skipped.values()), 'game')}"
     yield from _section(title, reasons, most=len(reasons))
     yield from _section("The first duplicates", _duplicate_lines(findings["duplicates"][:3]))

@@ -114,7 +114,8 @@ def _recognise_saved_players(entries: Entries, merges: Mapping[str, Sequence[str
 def _best_spelling(games: Counter[str]) -> str:
     """The spelling to show, given the number of games under each."""
     words_of = {name: person_words(name) for name in games}
-    every_word = {word for words in words_of.values() for word in words if word.isalpha()}
+    spaced = [words for words in words_of.values() if len(words) > 1]
+    every_word = {word for words in spaced for word in words if word.isalpha()}
 
     def faults(name: str) -> tuple[int | str, ...]:
         """A sort key, with the gravest fault first."""

@@ -53,7 +53,8 @@ _NAMELESS = re.compile(
 )
 _BYE = re.compile(
     r"(?i)[-(*\[ ]*((half|full|zero|1/2|½)[- ](point )?)?"
-    r"(bye|spielfrei|freilos|exempt|not paired|unpaired|descansa|pausa)[-)*\], ]*(\(.{1,4}\))?"
+    r"(bye|spielfrei|freilos|exempt|no player ?\d*|not paired|unpaired|"
+    r"descansa|pausa)[-)*\], ]*(\(.{1,4}\))?"
 )
 
 
