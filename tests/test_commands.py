@@ -338,7 +338,8 @@ def test_forfeits_stand_in_trf_crosstables_and_a_players_log():
 
 def test_a_finished_round_robin_with_forfeits_is_certain(real_data):
     path = real_data("../wild") / "wijk2022_forfeits.pgn"
-    for odds in (standings(path, played=path), standings(path, played_event="Tata")):
+    for played in ({"played": path}, {"played_event": "Tata"}):
+        odds = standings(path, moveless="forfeit", **played)
         assert odds.played.eq(13).all() and odds.points.equals(odds.expected_points)
         assert list(odds.loc["Carlsen, Magnus", ["points", "p_outright"]]) == [9.5, 1]
 

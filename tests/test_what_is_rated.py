@@ -132,6 +132,8 @@ def test_each_reason_for_skipping_has_an_example_and_a_remedy():
         (["Wren 6.03", "Lark 2", "Heron v4"], True),
         (["Wren 1.1", "Wren 1.2", "Wren 1.3"], True),
         (["dev", "base"], True),
+        (["Wren 2", "Wren 1"], True),
+        (["Anna 5.1", "Ben 5.1"], False),
         (["Anna 5.1", "Ben 6.2", "Cy 7.3"], False),
         (["Anna 7a", "Ben 7b", "Anna 8a"], False),
         (["Ann 1503014", "Bo 24116068", "Cy 8603677"], False),

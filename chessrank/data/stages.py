@@ -96,7 +96,7 @@ class Sieve:
         self.examples: dict[str, str] = {}
         self.engines = False
         self.casual = 0
-        self.rates_casual = options.include_casual
+        self.rates_casual = options.include_casual or self.provenance.casual_games == "rated"
         self.mistyped = 0
         self.players = pd.DataFrame()
         self.spellings: dict[str, list[str]] = {}

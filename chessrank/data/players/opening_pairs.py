@@ -149,6 +149,14 @@ def _pair_by_common_moves(unpaired: pd.DataFrame, labels: Column, total: int) ->
     return np.concatenate(found) if nearly_all else no_pairs
 
 # %% ../../../nbs/api/data/players/opening_pairs.ipynb #7ffe3dc7
+def _stated_pairs(schedule: pd.DataFrame, labels: Column) -> Ints:
+    """The two rows of each pair that the record itself states, whatever their colours."""
+    keys = ["encounter", "opening"]
+    stated = schedule[labels.matches("^pair ")[schedule.index]]
+    whole = stated[stated.groupby(keys)["turn"].transform("size") == 2]
+    return whole.sort_values(keys, kind="stable").index.to_numpy().reshape(-1, 2)
+
+
 def find_pairs(games: pd.DataFrame) -> Ints:
     """For each row of a table of `games`, the number of its opening pair, from 0, or else -1."""
     pair = np.full(len(games), -1, np.int64)
@@ -163,6 +171,7 @@ def find_pairs(games: pd.DataFrame) -> Ints:
     def add_pairs(rows: Ints) -> None:
         pair[rows] = pair.max() + 1 + np.arange(len(rows))[:, None]
 
+    add_pairs(_stated_pairs(schedule, labels))
     for eligible, keys in _passes(schedule, labels):
         unpaired = schedule[eligible & (pair[schedule.index] < 0)]
         if len(unpaired):

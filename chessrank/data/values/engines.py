@@ -119,14 +119,21 @@ def _has_more_versions_than_families(names: list[str]) -> bool:
     return len(versions) > len(families)
 
 
+def _is_match_of_versions(names: list[str]) -> bool:
+    labels = {name.removeprefix(family_of(name)) for name in names}
+    return len(names) == len(labels) == 2
+
+
 def named_as_engines(*sides: pa.Array) -> bool:
     """Whether the names on some `sides`, such as White's and Black's, are a pool of engines."""
     sample = _sampled(pc.unique(pa.concat_arrays(sides)))
     if engine_share(sample) <= 0.5:
         return False
     builds = pc.match_substring_regex(sample, _SIGN_OF_A_BUILD).true_count
-    has_many_builds = builds >= LEAST_SHARE_OF_BUILDS * len(sample)
-    return has_many_builds or _has_more_versions_than_families(sample.to_pylist())
+    if builds >= LEAST_SHARE_OF_BUILDS * len(sample):
+        return True
+    names = sample.to_pylist()
+    return _has_more_versions_than_families(names) or _is_match_of_versions(names)
 
 # %% ../../../nbs/api/data/values/engines.ipynb #7a42dae5
 def player_kind(engines: bool) -> str:
