@@ -15,7 +15,7 @@ from chessrank.data.sources import parse_source
 
 HANDLES = {"White": "annpawn", "Black": "bobrook"}
 LICHESS = HANDLES | {"Site": "https://lichess.org/abcd0001", "Event": "Friday Club"}
-ENGINES = {"White": "Wren 1", "Black": "Heron 3"}
+ENGINES = {"White": "Wren 1.0", "Black": "Heron 3.0"}
 INITIAL = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 KNIGHT_ODDS = INITIAL.replace("RNBQ", "R1BQ")
 SHUFFLED = "nnrbkrbq/pppppppp/8/8/8/8/PPPPPPPP/NNRBKRBQ w FCfc - 0 1"
@@ -56,7 +56,7 @@ FATES = [
     ("forfeit", pgn("1. d4 {Black did not come, and lost by default} 1-0")),
     ("forfeit", pgn("1. d4 1-0", Termination="forfeit")),
     (None, pgn(Termination="forfeit")),
-    ("forfeit", pgn("1-0")),
+    (None, pgn("1-0")),
     (None, pgn("1-0", Termination="Normal")),
     (None, pgn("1-0", Termination="annpawn won by resignation", **HANDLES)),
     (None, pgn(White="default9", Black="bo", Termination="default9 won by checkmate")),
@@ -68,7 +68,7 @@ FATES = [
     ("variant", pgn(FEN=SHUFFLED, **ENGINES)),
     (None, pgn(FEN=INITIAL, Variant="From Position", **LICHESS)),
     (None, pgn(Variant="From Position")),
-    (None, pgn(FEN=KNIGHT_ODDS, **ENGINES)),
+    ("variant", pgn(FEN=KNIGHT_ODDS, **ENGINES)),  # by its names alone, and among people
     (None, pgn(FEN=KNIGHT_ODDS, GameDuration="00:00:19", White="Deep Wren", Black="Heron")),
     (None, pgn("1. e4 {+0.31/12 0.5s} e5 1-0", FEN=KNIGHT_ODDS, White="Wren", Black="Heron")),
 ]

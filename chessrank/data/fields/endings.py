@@ -55,7 +55,7 @@ def is_unplayed(sheet: Sheet, venues: Venues, finished: Mask, moveless: str | No
         moveless: The user's word on games without moves: "played" or "forfeit".
     """
     unplayed = _said_to_be_unplayed(sheet, venues)
-    if moveless == "forfeit":
+    if moveless == "forfeit" and not sheet["plies"].matches("0").all():  # else it has only results
         return unplayed | _lacks_moves(sheet)
     if not moveless and _most_have_moves(sheet, finished & ~unplayed):
         return unplayed | (_lacks_moves(sheet) & is_by_program(venues))

@@ -55,7 +55,7 @@ def fide_speeds(seconds: Floats) -> Speeds:
 _WORDS_FOR_SPEED = {
     "blitz": r"\w*blitz|armageddon|rel[aâá]mpago|lampo|блиц\w*|titled tuesday",
     "rapid": r"(?:semi|super)?r[aá]pid(?:[eo]s?|as?|plays?)?|schnellschach\w*|schnellturnier|"
-    r"semilampo|рапид\w*|быстры\w*",
+    r"active\)|semilampo|рапид\w*|быстры\w*",
     "classical": r"classical|cl[aá]s+ic[oa]s?|standard$",
     "bullet": r"\w*bullet",
     "correspondence": r"correspondence|corr|fernschach\w*|^daily$|daily chess",
@@ -252,4 +252,5 @@ def read_speeds(
     stated = sheet["speed"].map(speed_of_name, np.int8)
     in_place_of_control = control.map(speed_of_name, np.int8)
     own = _first_known(stated, by_rule, in_place_of_control)
-    return _first_known(speeds_by_event(own, event, time), by_name)
+    by_event = _first_known(speeds_by_event(own, event, time), by_name)
+    return np.where(sheet["speed"].matches("^unknown$"), own, by_event)

@@ -238,14 +238,18 @@ def find_header(
 _WIDE_ROW = 0.6  # of the cells in the widest row; a round figure
 
 
+def _has_known_headings(row: Sequence[str]) -> bool:
+    """Whether a row's cells are the headings of three roles or more."""
+    return len({role_of(cell) for cell in row[:200]} - {""}) >= 3
+
+
 def _likeliest_header(rows: CellRows) -> int:
     """The index of the row that is most like a header."""
     widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
     wide_enough = min(_WIDE_ROW * max(widths) + 0.5, max(widths))
     first_wide = next(index for index, width in enumerate(widths) if width >= wide_enough)
     for index, row in enumerate(rows[: first_wide + 3]):
-        known_roles = {role_of(cell) for cell in row[:200]} - {""}
-        if len(known_roles) >= 3:
+        if _has_known_headings(row):
             return index
     return first_wide
 
@@ -256,6 +260,8 @@ _OPEN = "COLUMN"  # stands for a column that the user must choose
 
 def _starts_with_a_game(rows: CellRows) -> bool:
     """Whether the first row holds a result, a date, or a name that recurs below it."""
+    if _has_known_headings(rows[0]):
+        return False
     for cell in rows[0][:_MOST_COLUMNS_GUESSED]:
         if holds_results([cell]) or holds_dates([cell]) is not False:
             return True
