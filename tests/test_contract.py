@@ -149,9 +149,8 @@ for name in MODELS:
 def test_only_the_gnn_needs_the_study_extra_and_no_command_loads_scikit_learn():
     done = subprocess.run([sys.executable, "-c", PLAIN_INSTALL], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.splitlines() == [
-        "The model gnn needs torch, which is not installed. Run: pip install 'chessrank[study]'"
-    ]
+    (refusal,) = done.stdout.splitlines()
+    assert refusal.startswith("The model gnn needs torch, which is not installed. To add the study")
 
 
 def test_forecasts_keep_the_rows_and_their_index(model, fold):

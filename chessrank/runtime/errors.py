@@ -22,6 +22,13 @@ class ConvergenceError(ChessrankError, ArithmeticError):
     """A solver stopped short of its answer."""
 
 # %% ../../nbs/api/runtime/errors.ipynb #d6168002
+def _resembles_a_word(word: str, name: str) -> bool:
+    """Whether `word` begins one of the words of `name`, is begun by one, or is a slip for one."""
+    others = [other.rstrip(".") for other in name.split()]
+    begins = any(other.startswith(word.rstrip(".")) or word.startswith(other) for other in others)
+    return begins or bool(get_close_matches(word, others))
+
+
 def near_matches(name: str, known: Iterable[str], most: int = 3) -> list[str]:
     """The known names that are closest to a name, ignoring case, commas and word order.
 
@@ -37,8 +44,9 @@ def near_matches(name: str, known: Iterable[str], most: int = 3) -> list[str]:
     spellings = {" ".join(words(other)): other for other in known}
     wanted = words(name)
     containing = [key for key in spellings if wanted and set(wanted) <= set(key.split())]
-    similar = get_close_matches(" ".join(wanted), spellings, n=most)
-    return [spellings[key] for key in dict.fromkeys(containing + similar)][:most]
+    similar = get_close_matches(" ".join(wanted), spellings, n=4 * most)
+    believable = [key for key in similar if all(_resembles_a_word(word, key) for word in wanted)]
+    return [spellings[key] for key in dict.fromkeys(containing + believable)][:most]
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
