@@ -72,6 +72,12 @@ def test_names_are_one_player_only_if_they_cannot_be_two(people, names, columns)
     assert len(set(whites(*rows, **columns))) == people
 
 
+def test_a_game_between_two_orders_keeps_them_apart():
+    rows = [(name, None, DAY) for name in ("Thomas James", "James, Thomas", "JAMES THOMAS")]
+    players = whites(*rows, black=["James Thomas", "Bo", "Cy"])
+    assert players[0] == players[1] != players[2]
+
+
 def test_a_resemblance_is_suggested():
     names = ["Thomas James", "James Thomas", "Mr_Otter 1.2", "Mr Otter 1.2", "Pike_2.2"]
     games = load_games(sheet(*((name, None, DAY) for name in names)))

@@ -243,7 +243,7 @@ def test_nothing_private_is_published(saved, tmp_path, capsys):
     written = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
     encoded = provenance_of(chessrank.load_fit(saved).pool_.table).players[:40].encode()
     for content in [*written, "".join(capsys.readouterr()).encode()]:
-        assert b"Eastgate" not in content and b"born" not in content and encoded not in content
+        assert b"Eastgate" not in content and b"Westgate" not in content and encoded not in content
 
 
 def test_a_real_table_matches_and_namesakes_part(real_data):

@@ -19,6 +19,7 @@ import pandas as pd
 from .fitting import link_versions, model_name, new_model, ranked_by
 from .options import FitOptions, split_options
 from ..data.filters import variants_of
+from ..data.idle_options import refuse_idle_options
 from ..data.loading import ReadReport, read_games, require_games
 from ..data.options import FILTERS, LAYOUT, ReadOptions, read_options
 from ..data.packing import unpacked
@@ -238,9 +239,13 @@ def with_layouts(games: pd.DataFrame, source: Source, options: Mapping[str, Any]
     return with_provenance(games, layouts=provenance_of(games).layouts | new_layouts)
 
 
-def _from_games(source: Source, fitting: FitOptions, options: dict[str, Any], kept: bool) -> Inputs:
+def _from_games(
+    source: Source, fitting: FitOptions, options: dict[str, Any], kept: bool, uses: Collection[str]
+) -> Inputs:
     model = new_model(fitting)
     report = require_games(read_games(source, fingerprints=kept, to_rate=True, **options))
+    only_for_these = {name: value for name, value in options.items() if name not in uses}
+    refuse_idle_options(read_options(**only_for_these), report.origins)
     games = with_provenance(
         report.table,
         results_only=bool(options.get("ignore_official_ratings")),
@@ -299,4 +304,4 @@ def open_inputs(
     if path := saved_path(source):
         model, games = open_fit(path)
         return replace(_from_fit(model, games, fitting, options, uses), paths=[path])
-    return _from_games(source, fitting, options, kept)
+    return _from_games(source, fitting, options, kept, uses)

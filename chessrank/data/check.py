@@ -16,6 +16,7 @@ import pandas as pd
 
 from .games import LOWEST_OFFICIAL, colours_known, games_in_words, is_dated, months
 from .groups import find_groups
+from .idle_options import refuse_idle_options
 from .loading import ReadReport, assemble
 from .mistyped import TIME_ZONE_DAYS
 from .options import SPEEDS, ReadOptions
@@ -237,7 +238,9 @@ def read_to_check(source: Source, **options: Any) -> ReadReport:
         **options: The reading options.
     """
     chosen = ReadOptions(**options)
-    return assemble(parse_source(source, chosen, fingerprints=True), chosen)
+    parsed = parse_source(source, chosen, fingerprints=True)
+    refuse_idle_options(chosen, parsed.origins)
+    return assemble(parsed, chosen)
 
 
 @takes_options(ReadOptions, noun="reading option")

@@ -94,16 +94,15 @@ def clash(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Mask:
     return clashes
 
 # %% ../../../nbs/api/data/players/evidence.ipynb #7b4a6a11
-def _have_in_common(values: pd.DataFrame, one: Ints, other: Ints) -> Mask:
-    """Which pairs have a value in common, in a table of a `player` and one more column."""
+def _in_common(values: pd.DataFrame, one: Ints, other: Ints) -> pd.DataFrame:
+    """The rows that both of a `pair` have, in a table of a `player` and some more columns."""
     values = values.drop_duplicates()
     pairs = pd.DataFrame({"pair": np.arange(len(one)), "one": one, "player": other})
-    both = pairs.merge(values.rename(columns={"player": "one"})).merge(values)
-    return np.isin(pairs["pair"], both["pair"])
+    return pairs.merge(values.rename(columns={"player": "one"})).merge(values)
 
 
 def share_a_session(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Mask:
-    """Which candidate pairs have both played in one event on one day.
+    """Which candidate pairs have played different opponents in one event on one day.
 
     Args:
         sides: The games.
@@ -113,8 +112,19 @@ def share_a_session(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Ma
     """
     positions = _sides_of(player_of, np.concatenate([one, other]))
     games = sides.game_of(positions)
-    present = pd.DataFrame({"player": player_of[positions], "session": sides.sessions(games)})
-    return _have_in_common(present[np.isin(sides.precision[games], [DAY, NONE])], one, other)
+    seats = pd.DataFrame(
+        {
+            "player": player_of[positions],
+            "session": sides.sessions(games),
+            "opponent": player_of[sides.opposite(positions)],
+        }
+    )[np.isin(sides.precision[games], [DAY, NONE])]
+    shared = _in_common(seats[["player", "session"]], one, other)
+    with_one_opponent = _in_common(seats, one, other).drop_duplicates(["pair", "session"])
+    sessions, explained = (
+        np.bincount(rows["pair"], minlength=len(one)) for rows in (shared, with_one_opponent)
+    )
+    return sessions > explained
 
 # %% ../../../nbs/api/data/players/evidence.ipynb #4bb82456
 def share_a_title(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Mask:
@@ -126,10 +136,13 @@ def share_a_title(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Mask
         one: The first player of each pair.
         other: The second player of each pair.
     """
+    if not any(sides.titles.texts):
+        return np.zeros(len(one), bool)
     positions = _sides_of(player_of, np.concatenate([one, other]))
     titles = sides.titles.take(positions)
     held = pd.DataFrame({"player": player_of[positions], "title": titles.codes})
-    return _have_in_common(held[titles.matches("^W?[GIFC]M$")], one, other)
+    shared = _in_common(held[titles.matches("^W?[GIFC]M$")], one, other)
+    return np.isin(np.arange(len(one)), shared["pair"])
 
 # %% ../../../nbs/api/data/players/evidence.ipynb #f38339e2
 HUMAN_RATINGS = (400, 2900)  # rating points; round figures around over-the-board lists

@@ -45,11 +45,11 @@ def _places(header: str) -> dict[str, tuple[int, int]]:
     return places
 
 
-def _cut(lines: pa.Array, start: int, end: int, all_ascii: bool) -> pa.Array:
-    """The text between two places in each line. In ASCII, the places need not be counted out."""
-    if all_ascii:
-        return pc.binary_slice(lines.view(pa.large_binary()), start, end).view(TEXT)
-    return pc.utf8_slice_codeunits(lines, start, end)
+def _cut(lines: pa.Array, start: int, end: int, accented: pa.Array) -> pa.Array:
+    """The text between two places in each line. Only `accented` lines need counting out."""
+    cells = pc.binary_slice(lines.view(pa.large_binary()), start, end).view(TEXT)
+    counted = pc.utf8_slice_codeunits(lines.filter(accented), start, end)
+    return pc.replace_with_mask(cells, accented, counted) if len(counted) else cells
 
 
 def text_batches(source: Input) -> Iterator[pa.Table]:
@@ -61,9 +61,9 @@ def text_batches(source: Input) -> Iterator[pa.Table]:
         while not places:
             places = _places(lines[0].as_py())
             lines, first_line = lines[1:], first_line + 1
-        all_ascii = block.isascii()
+        accented = pc.invert(pc.string_is_ascii(lines))
         columns = {
-            column: pc.ascii_trim_whitespace(_cut(lines, *place, all_ascii))
+            column: pc.ascii_trim_whitespace(_cut(lines, *place, accented))
             for column, place in places.items()
         }
         yield pa.table(columns | {"line": pa.arange(first_line, first_line + len(lines))})

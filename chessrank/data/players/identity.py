@@ -23,7 +23,7 @@ from .ids import valid_fide_ids, valid_other_ids
 from .lists import PlayersSource
 from .matches import match_known_ids, match_table, matched_rows
 from .namesakes import follow_namesakes, split_namesakes
-from .shortened import has_affixes, join_shortened, renumbered
+from .shortened import has_affixes, join_shortened, renumbered, shortenings
 from .sides import Sides, sides_of_games, sides_of_rows, sides_together
 from chessrank.data.players.spellings import (
     LARGEST_BLOCK,
@@ -278,6 +278,14 @@ def _apart_by_aliases(names: list[str], aliases: Aliases) -> Pairs:
     return apart
 
 
+def _apart_by_table(entries: Entries) -> Pairs:
+    """The pairs of entries with alike names that the players table has as two people."""
+    listed = [entry for entry, labels in enumerate(entries.labels) if labels.listed]
+    short, full = shortenings([entries.names[entry] for entry in listed])
+    pairs = ((listed[one], listed[other]) for one, other in zip(short, full, strict=True))
+    return {(a, b) for a, b in pairs if entries.labels[a].listed != entries.labels[b].listed}
+
+
 def _aliased_names(roster: _Roster, aliases: Aliases) -> set[str | None]:
     """The players who stand on the left of an `=` rule."""
     if not aliases.same:
@@ -309,15 +317,15 @@ def _join_entries(
             apart={(int(player[one]), int(player[other])) for one, other in apart},
             aliased=_aliased_names(roster, aliases),
         )
+    in_games = [labels._replace(listed="") for labels in roster.labels]
     similar = {
         (one, other)
         for block in blocks
         for one, other in combinations(block[:LARGEST_BLOCK], 2)
-        if not labels_conflict(roster.labels[player[one]], roster.labels[player[other]])
+        if not labels_conflict(in_games[player[one]], in_games[player[other]])
     }
-    return np.unique(joined_to[player], return_inverse=True)[1], apart | (
-        similar - verdicts.unproven
-    )
+    apart |= (similar - verdicts.unproven) | _apart_by_table(entries)
+    return np.unique(joined_to[player], return_inverse=True)[1], apart
 
 # %% ../../../nbs/api/data/players/identity.ipynb #69cfa31f
 def _assign_players(

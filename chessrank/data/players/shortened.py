@@ -15,7 +15,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .evidence import SHARE_TO_RULE_OUT, clash, compare_ratings, expand_ranges
+from chessrank.data.players.evidence import (
+    SHARE_TO_RULE_OUT,
+    clash,
+    compare_ratings,
+    expand_ranges,
+    share_a_title,
+)
 from .sides import Sides
 from .spellings import Labels, Pairs, joined_labels, labels_conflict
 from ..values.names import person_words, written_keys
@@ -178,11 +184,23 @@ def shortenings(names: Sequence[str]) -> tuple[Ints, Ints]:
     return short, full
 
 # %% ../../../nbs/api/data/players/shortened.ipynb #7d5a3a1c
-def _settled(sides: Sides, player_of: Ints, pairs: pd.DataFrame) -> list[list[int]]:
+def _same_words(names: list[str], short: Ints, full: Ints) -> Mask:
+    """Which pairs of names have the same words, once their affixes are gone."""
+    texts = pa.array([names[player] for player in np.append(short, full)], pa.large_string())
+    words = [sorted(key.split()) for key in written_keys(_bare(texts)).to_pylist()]
+    return np.array([a == b for a, b in zip(words, words[len(short) :], strict=False)], bool)
+
+
+def _settled(
+    sides: Sides, player_of: Ints, names: list[str], pairs: pd.DataFrame
+) -> list[list[int]]:
     """The candidate pairs, of a `short` and a `full` player, that meet the three conditions."""
-    ratings = compare_ratings(sides, player_of, pairs["short"].to_numpy(), pairs["full"].to_numpy())
+    short, full = pairs["short"].to_numpy(), pairs["full"].to_numpy()
+    ratings = compare_ratings(sides, player_of, short, full)
+    by_title = share_a_title(sides, player_of, short, full)
+    by_title[by_title] = _same_words(names, short[by_title], full[by_title])
     ruled_out = ratings.consistent_share < SHARE_TO_RULE_OUT  # false for NaN, the unrated
-    pairs = pairs.assign(agree=ratings.agree)[~ruled_out]
+    pairs = pairs.assign(agree=ratings.agree | by_title)[~ruled_out]
     pairs = pairs[pairs["short"].isin(pairs["short"][pairs["agree"]])]
     pairs = pairs[~clash(sides, player_of, pairs["short"].to_numpy(), pairs["full"].to_numpy())]
     only_candidate = ~pairs["short"].duplicated(keep=False)
@@ -268,7 +286,7 @@ def join_shortened(
             and not labels_conflict(labels[short].ids, labels[full].ids)
             for short, full in pairs.to_numpy().tolist()
         ]
-        settled = _settled(sides, renumbered(player_of, joined_to), pairs.loc[possible])
+        settled = _settled(sides, renumbered(player_of, joined_to), names, pairs.loc[possible])
         changed[:] = False
         for short, full in sorted(settled, key=lambda pair: names[pair[0]]):
             if changed[short] or changed[full] or labels_conflict(labels[short], labels[full]):

@@ -155,7 +155,7 @@ def _differ_in_spacing(one: list[str], other: list[str]) -> bool:
     if one == other:
         return bool(one)
     fewer, more = sorted([one, other], key=len)
-    if not fewer or "".join(fewer) != _run_together(more):
+    if len(fewer) < 2 or "".join(fewer) != _run_together(more):
         return False
     return set(accumulate(map(len, fewer))) <= set(accumulate(map(len, more)))
 
