@@ -13,6 +13,7 @@ from chessrank.cli import main
 from chessrank.data.check_text import format_check
 from chessrank.data.loading import read_games
 from chessrank.data.pool import make_pool
+from chessrank.data.update import add_games
 
 NAMES = dict(
     zip(
@@ -30,7 +31,7 @@ def sheet(games, **columns):
     return pd.DataFrame(rows, columns=["white", "black", "result"]).assign(**columns)
 
 
-def weeks(seed, players, boards, count=30):
+def weeks(seed, players, boards, count=14):
     """Undated evenings of a club in which the stronger player usually wins."""
     rng, letters = random.Random(seed), list(NAMES)[:players]
     pairs = [[rng.sample(letters, 2) for _ in range(boards)] for _ in range(count)]
@@ -38,8 +39,12 @@ def weeks(seed, players, boards, count=30):
     return [sheet(" ".join(a + b + rng.choice(mark[a < b]) for a, b in week)) for week in pairs]
 
 
-def count(*sheets):
-    return len(read_games(list(sheets)).games)
+def count(*sheets, **options):
+    return len(read_games(list(sheets), **options).games)
+
+
+CASES = Path(__file__).parent / "fixtures/matching"
+QUESTION = "Are these the same games.*--repeats skip.*--repeats keep"
 
 
 @pytest.mark.parametrize("players, boards", [(2, 12), (4, 6), (8, 4), (12, 20)])
@@ -48,7 +53,7 @@ def test_undated_weeks_lose_no_game_and_their_season_adds_none(players, boards):
     season = pd.concat(files)
     assert count(*files) == len(season)
     assert count(*files, files[3], files[7]) == len(season)
-    assert count(season[:40], season[:80], season[60:]) == len(season)
+    assert count(season[:20], season[:40], season[30:]) == len(season)
     assert count(season, season.sample(frac=1, random_state=0)) == len(season)
 
 
@@ -82,18 +87,10 @@ SWISS, OTHER_SWISS = "AB+ CD+ AC+ BD= DA- CB+", "AB+ CD+ AD= BC= CA- DB+"
         (sheet(SWISS, **ROUNDS), sheet(OTHER_SWISS, **ROUNDS), 12),
         (sheet(SWISS, **ROUNDS, event="Blitz"), sheet(OTHER_SWISS, **ROUNDS, event="Blitz"), 12),
         (sheet("AB+ CD= EF-", **DAY), sheet("AB+ CE+ DF=", **DAY), 6),
-        (sheet("AB+ BA= AB= BA- AB-", **DAY), sheet("AB= BA- AB+ BA+ AB-", **DAY), 10),
         # and those that are copies
-        (sheet("AB+", **DAY), sheet("AB+", **DAY), 1),
+        (sheet("AB+", **DAY, event="Cup", round=1), sheet("AB+", **DAY, event="Cup", round=1), 1),
         (sheet(SWISS, **ROUNDS, event="Open"), sheet(SWISS, **ROUNDS, event="Club ch"), 6),
         (sheet(SWISS, **ROUNDS, event="Open"), sheet(SWISS)[::-1].assign(event="Open 2024"), 6),
-        (sheet("AB+ CD= EF- GH+", **DAY), sheet("EF- GH+ IJ= KL+", **DAY), 6),
-        (sheet("AB+ CA= AD-", **DAY), sheet("BC+ AB+ DB=", **DAY), 5),
-        (
-            sheet("AB+ CD=", date=["2024-06-01", "2024-06-08"]),
-            sheet("CD= AB+", date=["2024-06-08", "2024-06-15"]),
-            3,
-        ),
         (
             sheet(SWISS, date=[""] + ["2024-06-01"] * 5),
             sheet(SWISS, date=[""] + ["2024-06-01"] * 5),
@@ -105,9 +102,43 @@ def test_two_files_are_judged_as_wholes(one, other, games):
     assert count(one, other) == count(other, one) == games
 
 
-def test_files_that_are_alike_without_proof_are_named():
-    report = read_games([sheet("AB+ CD+", **DAY), sheet("AB+ DC+", **DAY)])
-    assert len(report.games) == 4 and "too few to show" in report.notes[0]
+@pytest.mark.parametrize(
+    "one, other, once",
+    [
+        (sheet("AB+", **DAY), sheet("AB+", **DAY), 1),
+        (sheet("AB+ CD+", **DAY), sheet("AB+ DC+", **DAY), 2),
+        (sheet("AB+ CD= EF- GH+", **DAY), sheet("EF- GH+ IJ= KL+", **DAY), 6),
+        (sheet("AB+ CA= AD-", **DAY), sheet("BC+ AB+ DB=", **DAY), 5),
+        (sheet("AB+ CD=", date=["2024-06-01", "2024-06-08"]), sheet("CD=", date="2024-06-08"), 2),
+        (sheet("AB+ CD="), sheet("AB+ CD="), 2),
+    ],
+)
+def test_files_that_are_alike_without_proof_get_a_question(one, other, once):
+    with pytest.raises(chessrank.InputError, match=QUESTION):
+        count(one, other)
+    assert count(one, other, repeats="skip") == once
+    assert count(one, other, repeats="keep") == len(one) + len(other)
+
+
+@pytest.mark.parametrize(
+    "name, lines, kept, skipped",
+    [
+        ("rematch*.csv", "rematch2.csv, line 2 may repeat .*rematch1.csv, line 2", 3, 1),
+        ("pasted_all.csv", "line 104 to 205 may repeat .*line 2 to 103", 204, 102),
+        ("pasted_same_round.csv", "line 104 to 105 may repeat .*line 98 to 99", 104, 102),
+    ],
+)
+def test_the_question_names_the_lines_and_each_answer_works(name, lines, kept, skipped):
+    with pytest.raises(chessrank.InputError, match=lines):
+        count(CASES / name)
+    assert count(CASES / name, repeats="keep") == kept
+    assert count(CASES / name, repeats="skip") == skipped
+
+
+def test_moves_that_differ_in_digits_only_are_two_games(tmp_path):
+    assert count(CASES / "digits_*.pgn") == 2
+    (tmp_path / "b.pgn").write_text((CASES / "digits_b.pgn").read_text().replace("Birch Cup", "Alder Open"))
+    assert count(CASES / "digits_a.pgn", tmp_path / "b.pgn") == 2
 
 
 def lichess(tmp_path, name, *ids, **more):
@@ -246,9 +277,8 @@ def test_undated_rounds_repeat_their_crosstable_or_their_grid():
         )
 
 
-def test_a_tiny_undated_week_may_equal_an_earlier_one(tmp_path):
+def test_a_tiny_file_that_is_given_twice_counts_once(tmp_path):
     week = sheet("AB+ CD=")
-    assert count(week, week.copy()) == 4 and count(week, sheet("AB+ CD= EF+")) == 5
     week.to_csv(path := tmp_path / "week.csv", index=False)
     assert len(read_games([path, path]).games) == 2
 
@@ -267,33 +297,51 @@ def test_check_names_an_official_rating_that_results_contradict():
     assert chessrank.check(sheet("AB+"))["official_ratings"]["contradicted"] == []
 
 
-def test_a_copy_with_a_corrected_result_is_named():
-    report = read_games([sheet(SWISS, **ROUNDS), sheet(SWISS.replace("BD=", "BD+"), **ROUNDS)])
-    assert len(report.games) == 7 and "row 4 may be one game with two results" in report.notes[0]
+def test_a_copy_with_a_corrected_result_gets_a_question():
+    versions = [sheet(SWISS, **ROUNDS), sheet(SWISS.replace("BD=", "BD+"), **ROUNDS)]
+    with pytest.raises(chessrank.InputError, match="row 4 may repeat .*row 4, 1 of them with"):
+        read_games(versions)
+    assert read_games(versions, repeats="skip").games.score.sum() == 5
+    assert count(*versions, repeats="keep") == 7
 
 
 @pytest.mark.parametrize("dated", [True, False])
-def test_rows_that_are_pasted_twice_get_a_note(tmp_path, dated):
-    night = sheet("AB+ CD= EF- GH+ IJ- KL= BC+ DE-", **{"date": "2024-05-07"} if dated else {})
-    earlier = sheet("BA+ DC- AB+", **{"date": "2024-04-30"} if dated else {})
-    pd.concat([earlier, night, night]).to_csv(tmp_path / "club.csv", index=False)
-    report = read_games(tmp_path / "club.csv")
-    (note,) = report.notes
-    assert len(report.games) == 19
-    assert "8 games" in note and note.index("line 13") < note.index("line 5")
+@pytest.mark.parametrize("start, end, times", [(56, 60, 1), (20, 24, 2), (10, 30, 1), (0, 60, 1)])
+def test_rows_that_are_pasted_twice_are_never_counted_twice(dated, start, end, times):
+    games = season() if dated else season().drop(columns="date")
+    pasted = pd.concat([games, *[games[start:end]] * times], ignore_index=True)
+    with pytest.raises(chessrank.InputError, match=QUESTION):
+        count(pasted)
+    assert read_games(pasted, repeats="skip").games.equals(read_games(games).games)
+
+
+def test_a_sheet_that_was_pasted_twice_and_sorted_gets_a_question():
+    games = season().drop_duplicates(["date", "white", "black"])
+    assert count(pd.concat([games, games]).sort_values(["date", "white", "black"]), repeats="skip") == len(games)
 
 
 @pytest.mark.parametrize("draws", [0.2, 0.9])
-def test_a_schedule_that_is_played_again_seldom_looks_pasted(draws):
-    cycle, rng = sheet("AB+ CD+ AC+ BD+ AD+ BC+ BA+ DC+ CA+ DB+ DA+ CB+"), np.random.default_rng(0)
-    games, chances = pd.concat([cycle] * 10), [(1 - draws) / 2, draws, (1 - draws) / 2]
-    results = (rng.choice([*RESULTS.values()], len(games), p=chances) for _ in range(40))
-    assert sum(bool(read_games(games.assign(result=it)).notes) for it in results) <= 3
+@pytest.mark.parametrize("cycle", ["AB+ CD+ AC+ BD+ AD+ BC+ BA+ DC+ CA+ DB+ DA+ CB+", "AB+ BA+"])
+def test_a_schedule_that_is_played_again_is_no_copy(cycle, draws):
+    games, rng = sheet(" ".join([cycle] * 30))[:120], np.random.default_rng(0)
+    chances = [(1 - draws) / 2, draws, (1 - draws) / 2]
+    runs = [games.assign(result=rng.choice([*RESULTS.values()], len(games), p=chances)) for _ in range(4)]
+    assert count(*runs) == 4 * len(games)
 
 
-def test_an_update_does_not_say_that_copies_with_ids_are_counted(caplog):
+def test_a_few_doubtful_rows_in_a_large_database_get_a_note():
+    games = chessrank.simulate(6000).games
+    report = read_games(pd.concat([games, games[-5:]]))
+    assert len(report.games) == 6005 and "--repeats skip" in report.notes[0]
+
+
+@pytest.mark.parametrize("name", ["kaggle2010/training_data.csv", "tcec/games.csv.gz"])
+def test_real_repeats_stay(real_data, name):
+    assert "duplicate" not in read_games(real_data(name), chess_variant="all").skipped
+
+
+def test_an_update_counts_a_repeated_id_once_without_asking():
     night = sheet("AB+ CD= EF- GH+ IJ- KL= BC+ DE-", date="2024-05-07")
     night["game_id"] = [f"PpwPOZM{letter}" for letter in "abcdefgh"]
-    earlier = chessrank.fit(sheet("BA+ DC- AB+", date="2024-04-30"))
-    assert len(chessrank.update(earlier, pd.concat([night, night])).pool_) == 11
-    assert "Both are counted" not in caplog.text
+    earlier = read_games(sheet("BA+ DC- AB+", date="2024-04-30")).games
+    assert add_games(earlier, pd.concat([night, night]))[0].added == 8

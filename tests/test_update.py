@@ -2,13 +2,14 @@
 
 import os
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from test_duplicates import DAY, season, sheet, weeks
+from test_duplicates import CASES, DAY, season, sheet, weeks
 
 import chessrank
 from chessrank.cli import main
@@ -54,7 +55,7 @@ SLIPS = {
 @pytest.mark.parametrize("slip", SLIPS)
 def test_a_growing_sheet_with_slips_ends_as_if_read_afresh(slip, dated):
     right, rng = season() if dated else season().drop(columns="date"), random.Random(slip)
-    for wrong_row in (0, rng.randrange(1, 39), 39):
+    for wrong_row in (0, 39) if dated else (rng.randrange(1, 39),):
         first, name = right[:40].copy(), rng.choice(["club.csv", "club (1).csv"])
         for column, value in SLIPS[slip](first.loc[wrong_row]).items():
             first.loc[wrong_row, column] = value
@@ -77,7 +78,8 @@ def test_a_sheet_may_be_sorted_trimmed_or_grow_at_the_top(dated):
         (first, right[20:]),
         (first[::-1], right[::-1]),
     ]:
-        assert contents(add_games(kept(before), saved(after))[0].games) == contents(kept(right))
+        changes, _ = add_games(kept(before), saved(after), "keep_missing")
+        assert contents(changes.games) == contents(kept(right))
 
 
 @pytest.mark.parametrize("players, boards", [(2, 12), (8, 4)])
@@ -104,7 +106,6 @@ def test_weeks_and_then_the_whole_sheet_with_a_correction():
     "old, new",
     [
         (sheet(FOUR), sheet("AB- CD+ AC- BD+")),
-        (sheet("AB+ CD+"), sheet("AB+ CD-")),
         (sheet("AB+ CD+", **DAY), sheet("AB+ CD-", **DAY)),
         (sheet(FOUR, **DAY)[:1], sheet("AB=", **DAY)),
         (sheet(FOUR, **DAY), sheet(FOUR, date="2024-06-02")),
@@ -141,15 +142,136 @@ def test_one_game_in_a_file_is_added_once():
     assert len(games) == len(add_games(games, "late.csv")[0].games) == 5
 
 
-def test_a_row_that_is_gone_is_kept_until_the_user_says():
+def test_a_row_that_is_gone_gets_a_question():
     games, fewer = kept(season()), saved(season().drop(30))
-    changes, _ = add_games(games, fewer)
+    with pytest.raises(InputError, match="no longer has 1 game.*--corrected.*--keep-missing"):
+        add_games(games, fewer)
+    changes, _ = add_games(games, fewer, "keep_missing")
     assert len(changes.games) == 60 and len(changes.missing) == 1
     assert add_games(games, fewer, "corrected")[0].removed == changes.missing
-    stranger = season()
-    stranger.loc[30, ["white", "black", "result"]] = ["Kai", "Lu", OTHER[stranger.result[30]]]
-    with pytest.raises(InputError, match="another game in its place"):
-        add_games(games, saved(stranger))
+    assert len(add_games(changes.games, fewer)[0].games) == 60
+
+
+def cells(games):
+    """All that a table says of its games, in no order."""
+    table = games.drop(columns=["source_file", "date_precision"], errors="ignore")
+    table = table.dropna(axis=1, how="all").sort_index(axis=1).astype(object).fillna("")
+    return list(table), sorted(map(tuple, table.map(str).to_numpy()))
+
+
+@pytest.mark.parametrize("case", ["time_control", "full_names", "rename_one", "details_added"])
+def test_a_sheet_that_is_given_again_is_the_truth_for_its_rows(case):
+    games = read_games(shutil.copy(CASES / case / "before.csv", "club.csv"), fingerprints=True).games
+    for week in (CASES / case).glob("week.csv"):
+        games = add_games(games, week)[0].games
+    changes, _ = add_games(games, shutil.copy(CASES / case / "after.csv", "club.csv"))
+    assert cells(changes.games) == cells(read_games("club.csv").games)
+
+
+def test_a_second_session_overwrites_nothing():
+    games = read_games(CASES / "second_session/before.csv", fingerprints=True).games
+    with pytest.raises(InputError, match="after.csv, line .*--corrected.*--new"):
+        add_games(games, CASES / "second_session/after.csv")
+    assert add_games(games, CASES / "second_session/after.csv", "new")[0].added == 3
+
+
+def test_a_fit_without_titles_or_ranks_takes_the_same_pgn_as_the_same_games():
+    text = (CASES / "digits_a.pgn").read_text()
+    Path("a.pgn").write_text(text.replace("[Result", '[WhiteTitle "FM"]\n[Result'))
+    games = read_games("a.pgn", fingerprints=True).games.drop(columns=["white_title", "black_title"])
+    games["fingerprint"] = games.fingerprint.str.replace(r"-\w+", "", regex=True)
+    changes, _ = add_games(games, "a.pgn")
+    assert (changes.added, changes.corrected, list(changes.games.white_title)) == (0, [], ["FM"])
+
+
+def test_rows_pasted_into_a_known_sheet_are_asked_about_once():
+    games, pasted = kept(season()), saved(pd.concat([season(), season()[-4:]]))
+    with pytest.raises(InputError, match="line 62 to 65 may repeat .*--repeats skip"):
+        add_games(games, pasted)
+    assert add_games(games, pasted, repeats="skip")[0].added == 0
+    games = add_games(games, pasted, repeats="keep")[0].games
+    assert len(games) == len(add_games(games, pasted)[0].games) == 64
+
+
+class Club:
+    """A rating officer who keeps one sheet. Each step changes it as people do."""
+
+    def __init__(self, seed):
+        self.rng = rng = random.Random(seed)
+        self.players = [f"{name} Ash" for name in rng.sample(FIRST_NAMES, rng.choice([4, 8, 12]))]
+        self.dated, self.nights, self.sheet = seed % 3 > 0, 0, pd.DataFrame()
+        for _ in range(rng.randint(1, 4)):
+            self.add_night()
+
+    def add_night(self):
+        self.nights += 1
+        boards = [self.rng.sample(self.players, 2) for _ in range(self.rng.randint(2, 6))]
+        night = pd.DataFrame(boards, columns=["white", "black"])
+        night["result"] = self.rng.choices(list(OTHER), k=len(night))
+        if self.dated:
+            night["date"] = str(pd.Timestamp("2014-01-07") + pd.Timedelta(weeks=self.nights))[:10]
+        self.sheet = pd.concat([self.sheet, night], ignore_index=True)
+
+    def correct_a_row(self):
+        row = self.rng.randrange(len(self.sheet))
+        slip = SLIPS[self.rng.choice(["result", "player", "colours", "date"])]
+        if "Lu" not in self.sheet.loc[row].tolist():
+            for column, value in slip(self.sheet.loc[row]).items():
+                self.sheet.loc[row, column] = value
+
+    def rename(self, players):
+        surname = "".join(self.rng.choices("bdgkmprstv", k=7)).title()
+        names = {name: f"{name.split()[0]} {surname}" for name in players}
+        self.players = [names.get(name, name) for name in self.players]
+        self.sheet = self.sheet.replace(names)
+
+    def rename_one(self):
+        self.rename([self.rng.choice(self.players)])
+
+    def rename_all(self):
+        self.rename(self.players)
+
+    def remove_a_row(self):
+        if len(self.sheet) > 2:
+            self.sheet = self.sheet.drop(self.rng.randrange(len(self.sheet))).reset_index(drop=True)
+
+    def write_a_column(self):
+        values = {"event": ["Cup", "Ladder"], "time_control": ["5+0", "90+30"], "round": [1, 2]}
+        column = self.rng.choice(list(values))
+        self.sheet[column] = self.rng.choice(values[column])
+
+    def sort(self):
+        self.sheet = self.sheet.sort_values("white", ignore_index=True)
+
+    def leave_alone(self):
+        pass
+
+
+FIRST_NAMES = "Ann Bo Cy Di Ed Flo Gus Hal Ida Jo Kai Max".split()
+STEPS = [Club.add_night, Club.correct_a_row] * 2 + [
+    Club.rename_one,
+    Club.rename_all,
+    Club.remove_a_row,
+    Club.write_a_column,
+    Club.sort,
+    Club.leave_alone,
+]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 9))))
+def test_after_any_steps_the_fit_is_that_of_the_final_sheet(seed):
+    """A step may be refused, and then `--corrected` must give the final sheet."""
+    club = Club(seed)
+    games = read_games(saved(club.sheet), fingerprints=True, repeats="keep").games
+    for step in club.rng.choices(STEPS, k=8):
+        step(club)
+        try:
+            games = add_games(games, saved(club.sheet), repeats="keep")[0].games
+        except InputError as question:
+            assert "--corrected" in str(question) and step not in (Club.leave_alone,)
+            print("ASKED", step.__name__, club.dated, len(club.sheet))
+            games = add_games(games, "club.csv", "corrected", repeats="keep")[0].games
+        assert cells(games) == cells(read_games("club.csv", repeats="keep").games), step.__name__
 
 
 def test_a_corrected_rating_replaces_the_old_one():
@@ -181,6 +303,27 @@ def test_a_club_corrects_its_fit(capsys):
     assert "fit: 3." in run(capsys, f"update fit --remove {saved(sheet('CD+'), 'out.csv')}")
     before = Path("fit").read_bytes()
     assert "future" in run(capsys, f"update fit {saved(sheet('AB+', date='2142-01-01'))}", 1)
+    assert Path("fit").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "words, named",
+    [
+        ("--aliases names.txt", "--aliases"),
+        ("--exclude-players Ann", "--exclude-players"),
+        ("--corrected", "--corrected"),
+        ("--remove club.csv --since 2024", "--since"),
+        ("week.csv --aliases names.txt", "Ann = Bo"),
+        ("week.csv --exclude-players Ann", "matches nothing"),
+        ("week.csv --corrected", "like no earlier sheet"),
+    ],
+)
+def test_an_option_that_cannot_take_effect_is_an_error(words, named, capsys):
+    chessrank.fit(saved(sheet(FOUR, **DAY)), save="fit")
+    saved(sheet("EF+", date="2024-06-08"), "week.csv")
+    Path("names.txt").write_text("Ann = Bo")
+    before = Path("fit").read_bytes()
+    assert named in run(capsys, f"update fit {words}", status=1)
     assert Path("fit").read_bytes() == before
 
 

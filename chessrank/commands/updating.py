@@ -11,7 +11,7 @@ from contextlib import nullcontext
 from copy import copy, deepcopy
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 
@@ -19,10 +19,13 @@ from .fitting import link_versions, model_name
 from .inputs import Inputs, fitted, open_inputs, saved_path, with_layouts
 from .targets import check_save
 from ..data.games import is_dated
-from ..data.options import ReadOptions, read_options
+from ..data.loading import ReadReport
+from ..data.options import LAYOUT, ReadOptions, read_options
+from ..data.players.aliases import read_aliases
+from ..data.players.facts import with_players
 from ..data.provenance import provenance_of, with_provenance
 from ..data.sources import Source, source_names
-from ..data.update import Changes, add_games, remove_games
+from ..data.update import Changes, Treatment, add_games, remove_games
 from ..evaluation.model import Model
 from ..evaluation.protocol import clone
 from ..models.registry import DEFAULT_MODEL
@@ -54,6 +57,7 @@ def with_changes(inputs: Inputs, changes: Changes) -> Inputs:
     needs_new_fit = (
         not inputs.model.is_fitted
         or changes.corrected
+        or changes.completed
         or changes.removed
         or dating_changed
         or (changes.added and not inputs.model.updates_quickly)
@@ -65,6 +69,57 @@ def with_changes(inputs: Inputs, changes: Changes) -> Inputs:
         link_versions(model, games, inputs.fitting.families, inputs.earlier_players)
         model.update(games.iloc[len(inputs.games) :])
     return replace(inputs, table=games, model=model)
+
+# %% ../../nbs/api/commands/updating.ipynb #179f992d
+_RATE_AGAIN = "To apply a reading option to the fit's own games, rate them again with --save."
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _refuse_idle_options(
+    games: Source | None, remove: Source | None, treat_as: Treatment, options: dict[str, Any]
+) -> None:
+    """Refuse a wrong value, or an option for files when there are no such files."""
+    chosen, defaults = vars(read_options(**options)), vars(ReadOptions())
+    if games is not None:
+        return
+    usable = ["players", *((*LAYOUT, "aliases", "chess_variant") if remove is not None else ())]
+    idle = [name for name in options if name not in usable and chosen[name] != defaults[name]]
+    if idle or treat_as:
+        raise InputError(
+            f"Nothing was changed: {_flag(treat_as or idle[0])} applies to the games that update is "
+            f"given, and it was given none. {_RATE_AGAIN}"
+        )
+
+
+def _refuse_idle_patterns(games: pd.DataFrame, report: ReadReport, options: dict[str, Any]) -> None:
+    """Refuse a pattern that matched nothing in the files, unless it is one of the fit's filters."""
+    chosen, filters = read_options(**options), provenance_of(games).filters
+    for name in ("exclude_players", "exclude_events", "only_players", "only_events"):
+        for pattern in set(getattr(chosen, name)).difference(filters.get(name, ())):
+            if any(note.endswith(f"matches {pattern!r}.") for note in report.notes):
+                raise InputError(
+                    f"Nothing was changed: {_flag(name)} {pattern!r} matches nothing in the games "
+                    f"that update was given. {_RATE_AGAIN}"
+                )
+
+
+def _refuse_idle_aliases(games: pd.DataFrame, path: str | Path) -> None:
+    """Refuse an alias that the updated `games` do not follow."""
+    aliases, merges = read_aliases(path), provenance_of(games).merges
+    players = {*games["white"].unique(), *games["black"].unique()}
+    player_of = {spelling: name for name in merges for spelling in merges[name]}
+    player_of |= {name: name for name in players}
+    for sign, rules in {"=": aliases.same, "!=": aliases.apart}.items():
+        for one, other in rules:
+            are_one = player_of.get(one) == player_of.get(other)
+            if (one in players and not are_one) if sign == "=" else (one in player_of and are_one):
+                raise InputError(
+                    f"Nothing was changed: the alias '{one} {sign} {other}' would change a "
+                    f"player of the fit, and --aliases applies to new games. {_RATE_AGAIN}"
+                )
 
 # %% ../../nbs/api/commands/updating.ipynb #43992890
 def _remembered_layout(games: pd.DataFrame, source: Source) -> dict[str, Any]:
@@ -84,7 +139,7 @@ def _apply_changes(
     old: Inputs,
     games: Source | None,
     remove: Source | None,
-    treat_as: Literal["new", "corrected"] | None,
+    treat_as: Treatment,
     options: dict[str, Any],
 ) -> tuple[Inputs, Changes]:
     """Take out the games of `remove`, and then add `games`."""
@@ -92,6 +147,7 @@ def _apply_changes(
     paths = []
     if remove is not None:
         remove_options = _remembered_layout(old.games, remove) | options
+        remove_options.pop("players", None)
         changes, report = remove_games(old.games, remove, **remove_options)
         paths += report.paths
         if changes.games.empty:
@@ -101,18 +157,26 @@ def _apply_changes(
         add_options = old.read_options | filters | _remembered_layout(old.games, games) | options
         already_removed = changes.removed
         changes, report = add_games(changes.games, games, treat_as, **add_options)
+        _refuse_idle_patterns(old.games, report, options)
+        if options.get("aliases"):
+            _refuse_idle_aliases(changes.games, options["aliases"])
         changes.games = with_layouts(changes.games, games, add_options)
         changes.removed = already_removed + changes.removed
         paths += report.paths
+    elif options.get("players") is not None:
+        changes.games = with_players(changes.games, options["players"])
     if "source_file" not in changes.games:
         changes.games = changes.games.assign(source_file="")
     return replace(with_changes(old, changes), paths=paths), changes
 
 # %% ../../nbs/api/commands/updating.ipynb #26e32aae
 def _changes_anything(old: Inputs, changes: Changes) -> bool:
-    if changes.added or changes.corrected or changes.removed or not old.model.is_fitted:
+    if changes.added or changes.corrected or changes.completed or changes.removed:
         return True
-    return provenance_of(changes.games).unplayed != provenance_of(old.games).unplayed
+    before, after = provenance_of(old.games), provenance_of(changes.games)
+    renamed = list(old.games.get("source_file", [])) != list(changes.games["source_file"])
+    revised = (before.unplayed, before.players) != (after.unplayed, after.players)
+    return not old.model.is_fitted or renamed or revised
 
 
 @takes_options(ReadOptions, noun="reading option")
@@ -123,6 +187,7 @@ def update_fit(
     remove: Source | None = None,
     new: bool = False,
     corrected: bool = False,
+    keep_missing: bool = False,
     save: str | Path | None = None,
     **options: Any,
 ) -> tuple[Model, Changes]:
@@ -134,24 +199,30 @@ def update_fit(
         remove: The games to take out.
         new: Whether all of `games` are new.
         corrected: Whether `games` are earlier sheets again.
+        keep_missing: Whether to keep the games that such sheets have lost.
         save: The file for the new fit, if not that of the old one.
         **options: The reading options.
 
     Returns:
         The new model, and the account of what changed.
     """
-    read_options(**options)  # refuses a wrong value before the fit is locked
-    if new and corrected:
-        raise InputError("The games cannot be both new and corrected.")
+    answers: dict[Treatment, bool] = {
+        "new": new,
+        "corrected": corrected,
+        "keep_missing": keep_missing,
+    }
+    given = [answer for answer in answers if answers[answer]]
+    if len(given) > 1:
+        raise InputError("Give only one of --new, --corrected and --keep-missing.")
+    treat_as = given[0] if given else None
+    _refuse_idle_options(games, remove, treat_as, options)
     path = None if isinstance(fit, Model) else Path(fit).expanduser()
     if path and not saved_path(path):
         raise InputError(f"{fit} is not a saved fit. Make one with chessrank rate GAMES --save.")
     target = save or path
     with locked(target) if target else nullcontext():
         old = open_inputs(path or fit)
-        inputs, changes = _apply_changes(
-            old, games, remove, "new" if new else "corrected" if corrected else None, options
-        )
+        inputs, changes = _apply_changes(old, games, remove, treat_as, options)
         check_save(target, inputs)
         model = fitted(inputs)
         if target and (save or _changes_anything(old, changes)):
@@ -167,6 +238,7 @@ def update(
     remove: Source | None = None,
     new: bool = False,
     corrected: bool = False,
+    keep_missing: bool = False,
     save: str | Path | None = None,
     **options: Any,
 ) -> Model:
@@ -183,6 +255,7 @@ def update(
         new: Add every game, even if it looks like one that the fit has.
         corrected: The files are earlier sheets again: replace their games, and take out those
             that they have lost.
+        keep_missing: Keep the games that a sheet no longer has, as when it was trimmed.
         save: Write the new fit to this file, and not over `fit`.
         **options: The reading options.
 
@@ -190,7 +263,14 @@ def update(
         The new model.
     """
     model, changes = update_fit(
-        fit, games, remove=remove, new=new, corrected=corrected, save=save, **options
+        fit,
+        games,
+        remove=remove,
+        new=new,
+        corrected=corrected,
+        keep_missing=keep_missing,
+        save=save,
+        **options,
     )
     level = logging.WARNING if changes.corrected or changes.missing else logging.INFO
     logging.getLogger("chessrank").log(level, "%s", "\n".join(changes.lines()))

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from .duplicates import drop_duplicates
 from .filters import variants_of
 from .games import colours_known, is_undated
 from .loading import STAGES, ReadReport, assemble
@@ -18,7 +19,6 @@ from .pairings import check_times
 from .provenance import provenance_of, with_provenance
 from .schema import COLUMNS
 from .sources import ParsedSource, Source, parse_source
-from .stages import drop_duplicates
 from .values.dates import PRECISIONS
 from .values.results import Outcome
 from .values.variants import STANDARD
@@ -40,7 +40,7 @@ def read_new_games(games: pd.DataFrame, source: Source, options: ReadOptions) ->
         source: The new games.
         options: What the user chose. A `chess_variant` overrules the known games' variants.
     """
-    parsed = parse_source(source, options, fingerprints=True)
+    parsed = parse_source(source, options, fingerprints=True, extras=True)
     if options.chess_variant is None:
         _skip_other_variants(parsed, variants_of(games))
     options = replace(options, chess_variant=options.chess_variant or "all")
@@ -92,4 +92,5 @@ def stacked(games: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
         label=earlier.label or later.label,
         simulated=earlier.simulated or later.simulated,
         merges=earlier.merges | new_merges,
+        players=later.players or earlier.players,
     )

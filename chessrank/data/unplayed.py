@@ -17,7 +17,7 @@ from .fields.parsing import ParsedGames
 from .filters import assign_speeds, passes_filters, played_between, variants_of
 from .games import is_undated, with_sides_swapped
 from .loading import ReadReport
-from .matching.duplicates import find_duplicates
+from .matching.match_keys import CORE, DETAILS, MatchKeys, pair_equal
 from .options import ReadOptions
 from .packing import unpacked
 from .pairings import respelled
@@ -25,7 +25,7 @@ from .provenance import provenance_of, with_provenance
 from .schema import TEXT_COLUMNS
 from .values.names import is_bye, is_nameless
 from .values.results import FORFEIT_POINTS, Outcome
-from ..runtime.arrays import Mask
+from ..runtime.arrays import Ints, Mask
 from ..runtime.signatures import takes_options
 
 # %% ../../nbs/api/data/unplayed.ipynb #af72eff1
@@ -34,6 +34,20 @@ UNPLAYED = ["time", "event", "round", "white", "black", "score", "black_score"]
 
 def _is_nobody(name: str) -> bool:
     return is_bye(name) or is_nameless(name)
+
+
+def _copies(table: pd.DataFrame, file: Ints, report: ReadReport) -> Mask:
+    """Which records equal an earlier file's, and are dated or in a file that repeats games too."""
+    keys = MatchKeys(table.assign(score=0.5), file)
+    with_copied_games = report.duplicates.get("file", [])
+    may_be_copy = (keys["day"] >= 0) | np.isin(file, with_copied_games)
+    is_copy = np.zeros(len(table), bool)
+    for sheet in np.unique(file)[1:]:
+        earlier = np.flatnonzero((file < sheet) & ~is_copy)
+        later = np.flatnonzero((file == sheet) & may_be_copy)
+        old, new = pair_equal(keys, earlier, later, [*CORE, *DETAILS])
+        is_copy[new] = ~keys.relabelled(old, new)
+    return is_copy
 
 
 def _wanted(
@@ -46,11 +60,7 @@ def _wanted(
         wanted &= rows.text["variant"].map(lambda variant: variant in variants)
     if not is_undated(table):
         wanted &= played_between(table, options.since, options.until, options.date_order)
-    shapes = [origin.shape for origin in report.origins]
-    wanted[find_duplicates(table.assign(score=0.5), rows.numbers["file"], shapes=shapes).copies] = (
-        False
-    )
-    return wanted
+    return wanted & ~_copies(table, rows.numbers["file"], report)
 
 
 @takes_options(ReadOptions, noun="reading option")

@@ -8,17 +8,19 @@ __all__ = ['Treatment', 'Changes', 'add_games', 'remove_games']
 # %% ../../nbs/api/data/update.ipynb #99781ca9
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from .duplicates import NAMELESS, Doubt, settle_doubts
 from .games import days, games_in_words, is_dated
 from .loading import ReadReport, log_report
-from .matching.alignment import CombinedGames
-from .matching.corrections import Revision, Verdict, revise
-from .matching.duplicates import find_duplicates
-from .matching.keys import CORE, DETAILS, Duplicates, conflicts, match_keys
+from .matching.alignment import NO_SHEET
+from .matching.comparison import Comparison, Verdict, compare
+from .matching.match_keys import CORE, DATE, DETAILS, LABELS, NO_ROWS, MatchKeys
+from .matching.repeats import originals_by_id, pasted_rows
 from .mistyped import NEARLY_A_YEAR, in_the_future
 from .new_games import read_new_games, stacked
 from .options import ReadOptions
@@ -32,6 +34,7 @@ from ..runtime.signatures import takes_options
 
 # %% ../../nbs/api/data/update.ipynb #5a89fb3b
 _MOST_NAMED = 20
+_MOST_EXAMPLES = 3  # games in a question
 
 
 @dataclass
@@ -43,6 +46,7 @@ class Changes:
         added: How many games are new. They are the last of `games`.
         known: How many of the given rows the fit had already.
         corrected: Each correction, in words.
+        completed: How many known games gained details, such as a column that was added.
         removed: Each game that was taken out, in words.
         missing: Each game that is kept although its sheet no longer has it, in words.
     """
@@ -51,6 +55,7 @@ class Changes:
     added: int = 0
     known: int = 0
     corrected: list[str] = field(default_factory=list)
+    completed: int = 0
     removed: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
 
@@ -58,10 +63,12 @@ class Changes:
         """The account for a terminal."""
         known = f" Already in the fit: {self.known:,}." if self.known else ""
         yield f"Added {counted(self.added, 'game')}.{known}"
+        if self.completed:
+            yield f"Details were added to {counted(self.completed, 'game')}."
         sections = {
             "Corrected": self.corrected,
             "Removed": self.removed,
-            "Kept, but no longer in the sheet (--corrected takes them out)": self.missing,
+            "Kept, but no longer in the sheet": self.missing,
         }
         for title, games in sections.items():
             if games:
@@ -70,134 +77,153 @@ class Changes:
             if len(games) > _MOST_NAMED:
                 yield f"  and {len(games) - _MOST_NAMED:,} more"
 
-# %% ../../nbs/api/data/update.ipynb #da4e4487
-def _find_duplicates(both: pd.DataFrame, known: int, new_file: Ints) -> Duplicates:
-    """The duplicates in a table of so many `known` games, and then new ones from `new_file`."""
-    known_file = pd.factorize(both["source_file"][:known])[0]
-    known_files = int(known_file.max()) + 1
-    file = np.append(known_file, known_files + new_file)
-    by_file = np.argsort(file, kind="stable")
-    found = find_duplicates(both.take(by_file), file[by_file], known_files)
-    as_given = np.argsort(by_file)
-    records = found.records.take(as_given).reset_index(drop=True)
-    return Duplicates(records, by_file[found.original][as_given])
-
-
-def _undo_unproven_matches(duplicates: Duplicates, known: int) -> None:
-    """Take the copies of known games for new games, unless they have a game id to prove it."""
-    unproven = (duplicates.original < known) & (duplicates.records["code"] < 0)
-    duplicates.original[unproven] = np.flatnonzero(unproven)
-
 # %% ../../nbs/api/data/update.ipynb #c361524a
-def _changed_games(combined: CombinedGames, revision: Revision) -> Mask:
-    """Which of the matched games have changed, in a sheet that is given again."""
-    old, new = revision.old, revision.new
-    differences = combined.differences(old, new)
-    same_file = combined.source[old] == combined.source[new]
-    matched_loosely = np.arange(len(old)) >= revision.proven
-    changed = np.array(differences[["white", "black", "colours", "result"]].any(axis=1))
-    changed |= differences.any(axis=1).to_numpy() & (matched_loosely | same_file)
-    for name in combined.games.columns.intersection(["white_elo", "black_elo"]):
-        ratings = combined.games[name].to_numpy()
-        before, after = ratings[old], ratings[new]
-        changed |= (before != after) & ~np.isnan(after) & (same_file | ~np.isnan(before))
-    has_day = combined.records["day"].to_numpy() >= 0
-    return changed | (has_day[new] & ~has_day[old])
+_COMPARED_BY_KEYS = ["time", "date_precision", "fingerprint", "source_file"]
+_UNSTATED = {"speed": "unknown", "colours_known": False}  # values that say nothing
+
+
+def _compare_cells(games: pd.DataFrame, keys: MatchKeys, old: Ints, new: Ints) -> list[Mask]:
+    """Which pairs of rows differ in a cell that both fill; which gain one; and which lose one."""
+    differs, gains, loses = np.zeros((3, len(old)), bool)
+    for name in games.columns.difference(_COMPARED_BY_KEYS, sort=False):
+        before, after = (games[name].iloc[rows].reset_index(drop=True) for rows in (old, new))
+        had, has = (
+            (cells.notna() & ~cells.isin([_UNSTATED.get(name, "")])).to_numpy()
+            for cells in (before, after)
+        )
+        both = had & has
+        differs[both] |= before[both].to_numpy(object) != after[both].to_numpy(object)
+        gains, loses = gains | (has & ~had), loses | (had & ~has)
+    for name in (*DATE, "clock", "moves"):
+        had, has = keys[name][old] >= 0, keys[name][new] >= 0
+        gains, loses = gains | (has & ~had), loses | (had & ~has)
+    return [differs, gains, loses]
 
 # %% ../../nbs/api/data/update.ipynb #828862a8
-class _Edits:
-    """The rows of a ledger that make up the games table, as its sheets are worked through.
+class _Ledger:
+    """The games table as the sheets of an update are worked through.
+
+    Args:
+        games: The known games and then the given ones, with each row's `source_file`.
+        known: How many of them are known.
+        report: The report on the given ones.
 
     Attributes:
-        present: Which rows have a place in the table.
-        content: For each place, the row whose values stand in it.
-        latest: For each place, the row that last gave its game, and so names its file.
-        missing: The known games that a sheet which was given again no longer has.
+        names: The name of each sheet, by its number in `keys`.
+        content: For each place in the table, the row that stands in it, or -1 if none does.
+        corrected: Which places hold a correction.
+        missing: The places of games that a sheet which was given again no longer has.
+        replaced: Which rows were in an earlier sheet that one of its own name has replaced.
     """
 
-    def __init__(
-        self, combined: CombinedGames, duplicates: Duplicates, unplayed: pd.DataFrame
-    ) -> None:
-        rows = np.arange(len(combined.games))
-        self.combined = combined
-        self.unplayed = unplayed
-        self.present = (rows < combined.known) | (duplicates.original == rows)
-        self.content = rows.copy()
-        self.latest = rows.copy()
-        self.missing: set[int] = set()
+    def __init__(self, games: pd.DataFrame, known: int, report: ReadReport) -> None:
+        self.games, self.known, self.report = games, known, report
+        sheet, names = pd.factorize(games["source_file"][:known], use_na_sentinel=False)
+        self.first_given = len(names)
+        self.names = [*names.fillna(""), *(origin.file_name for origin in report.origins)]
+        self.keys = MatchKeys(
+            games, np.append(sheet, len(names) + report.places["file"].astype(int))
+        )
+        self.content = np.where(np.arange(len(games)) < known, np.arange(len(games)), -1)
+        self.corrected, self.missing, self.replaced = np.zeros((3, len(games)), bool)
 
-    def _now_forfeits(self, games: Ints) -> Ints:
-        """Those of some known games that the new files give as forfeits."""
-        if not len(games) or self.unplayed.empty:
-            return games[:0]
-        keys = ["time", "white", "black"]
-        forfeits = set(self.unplayed[keys].itertuples(index=False))
-        played = self.combined.games.iloc[games][keys].itertuples(index=False)
-        return games[[game in forfeits for game in played]]
+    def sheets(self) -> Iterator[tuple[int, Ints]]:
+        """Each given sheet's number and rows, without those that repeat an id within it."""
+        rows = np.arange(self.known, len(self.games))
+        rows = rows[originals_by_id(self.keys)[rows] == rows]
+        sheet = self.keys["sheet"][rows]
+        return ((number, rows[sheet == number]) for number in np.unique(sheet).tolist())
 
-    def is_clear(self, revision: Revision) -> bool:
-        """Whether a sheet's verdict can be acted on without the user's word."""
-        if revision.verdict is Verdict.AGAIN:
-            return bool(np.isin(revision.replaced, self._now_forfeits(revision.replaced)).all())
-        return revision.verdict is Verdict.NEW
+    def current(self) -> Ints:
+        """The rows that make up the table, in its order."""
+        return self.content[self.content >= 0]
 
-    def correct(self, revision: Revision, remove_missing: bool) -> None:
-        """Put a sheet's rows in the place of their games."""
-        changed = _changed_games(self.combined, revision)
-        self.content[revision.old[changed]] = revision.new[changed]
-        self.latest[revision.old] = revision.new
-        self.present[revision.rows] = True
-        self.present[revision.new] = False
-        removed = revision.missing if remove_missing else self._now_forfeits(revision.missing)
-        self.present[removed] = False
-        self.missing.update(revision.missing.tolist())
+    def places(self, rows: Ints) -> Ints:
+        """The places in which some `rows` of the table stand."""
+        return np.flatnonzero(self.content >= 0)[pd.Index(self.current()).get_indexer(rows)]
+
+    def namesake(self, sheet: int) -> int:
+        """The earlier sheet that has the file name of this `sheet`, or `NO_SHEET`."""
+        name, earlier = self.names[sheet], self.names[:sheet]
+        return earlier.index(name) if name in earlier and name not in NAMELESS else NO_SHEET
+
+    def correct(self, sheet: int, found: Comparison) -> None:
+        """Put the rows of a `sheet` in the places of the games that were `found` for them."""
+        old, new, source = found.old, found.new, self.keys["sheet"]
+        differs, gains, loses = _compare_cells(self.games, self.keys, old, new)
+        same_name = source[old] == self.namesake(sheet)
+        corrects = found.changed | np.where(same_name, differs | loses, differs & ~loses)
+        replaces = corrects | (gains & ~loses)
+        places = self.places(old)
+        self.content[places[replaces]] = new[replaces]
+        self.corrected[places[corrects]] = True
+        self.missing[places] = False
+        self.replaced[old[found.whole]] = same_name.any()
+        source[old] = source[new] = np.where(found.whole, sheet, source[old])
+
+    def pass_name_on(self, sheet: int) -> None:
+        """Rename any earlier sheet that has the name of this `sheet`, if that holds games."""
+        name = self.names[sheet]
+        if name in self.names[:sheet] and (self.keys["sheet"][self.current()] == sheet).any():
+            numbered = (f"{name} #{number}" for number in count(1))
+            self.names[self.names.index(name)] = next(it for it in numbered if it not in self.names)
 
     def changes(self) -> Changes:
         """The table, and the account of it."""
-        games, known = self.combined.games, self.combined.known
-        kept = np.flatnonzero(self.present)
-        table = games.take(self.content[kept]).reset_index(drop=True)
-        table["source_file"] = games["source_file"].array.take(self.latest[kept])
-        corrected = kept[self.content[kept] != kept]
-        before = games_in_words(games.iloc[corrected])
+        games, known, place = self.games, self.known, np.arange(len(self.games))
+        table = games.take(self.current()).reset_index(drop=True)
+        table["source_file"] = pd.array(self.names, "str")[self.keys["sheet"][self.current()]]
+        is_there, was_there = self.content >= 0, place < known
+        corrected = self.corrected & is_there & was_there
+        before = games_in_words(games[corrected])
         after = games_in_words(games.iloc[self.content[corrected]])
-        removed = np.flatnonzero(~self.present[:known])
-        given_again = np.flatnonzero(self.latest != np.arange(len(games)))
-        missing = sorted(self.missing.difference(given_again.tolist(), removed.tolist()))
-        added = int(self.present[known:].sum())
+        added = int(is_there[known:].sum())
         return Changes(
             games=table,
             added=added,
-            known=len(games) - known - added - len(corrected),
+            known=len(games) - known - added - len(before),
             corrected=[
-                f"{old} has new details" if old == new else f"{old} is now {new}"
+                f"{old} has other details" if old == new else f"{old} is now {new}"
                 for old, new in zip(before, after, strict=True)
             ],
-            removed=games_in_words(games.iloc[removed]),
-            missing=games_in_words(games.iloc[missing]),
+            completed=int((is_there & was_there & ~corrected & (self.content != place)).sum()),
+            removed=games_in_words(games[was_there & ~is_there]),
+            missing=games_in_words(games[self.missing & is_there]),
         )
 
 # %% ../../nbs/api/data/update.ipynb #1ffad1db
-def _question(
-    combined: CombinedGames, revision: Revision, report: ReadReport, file: int
-) -> InputError:
-    """The error that asks the user what a sheet is."""
-    name = report.origins[file].name
-    if revision.verdict is Verdict.AGAIN:
-        lost = games_in_words(combined.games.iloc[revision.replaced[:1]])[0]
-        return InputError(
-            f"Nothing was changed. {name} no longer has {lost}, and has another game in its "
-            "place. If the sheet is right, give --corrected to take out the games that it has lost."
+def _ask_what_it_is(ledger: _Ledger, sheet: int, found: Comparison) -> InputError:
+    """The error that asks whether a sheet holds earlier games."""
+    report = ledger.report
+    name = report.origins[sheet - ledger.first_given].name
+    likeness = "An earlier file of that name had games of the same days."
+    if len(found.old):
+        example = found.changed.argmax()
+        old, new = found.old[example], found.new[example]
+        in_fit, in_sheet = games_in_words(ledger.games.iloc[[old, new]])
+        place = place_names(report.places.iloc[[new - ledger.known]], report.origins)[0]
+        likeness = (
+            f"It has {counted(int((~found.changed).sum()), 'game')} as in the fit, and "
+            f"{found.changed.sum():,} with changes. The fit has {in_fit}, "
+            f"and {place} has {in_sheet}."
         )
-    differs = combined.differences(revision.old, revision.new).any(axis=1).to_numpy()
-    old, new = revision.old[differs.argmax()], revision.new[differs.argmax()]
-    in_fit, in_sheet = games_in_words(combined.games.iloc[[old, new]])
-    place = place_names(report.places.iloc[[new - combined.known]], report.origins)[0]
+    loss = f" and take out {counted(len(found.missing), 'other')}" if len(found.missing) else ""
     return InputError(
         f"Nothing was changed: {name} may be earlier games again, or new ones that resemble them. "
-        f"It has {counted(int((~differs).sum()), 'game')} just as in the fit, and "
-        f"{differs.sum():,} nearly so. The fit has {in_fit}, and {place} has {in_sheet}. "
-        "Give --corrected to replace the earlier games, or --new to add all of these."
+        f"{likeness} Give --corrected to replace the earlier games{loss}, or --new to add all of "
+        "these."
+    )
+
+
+def _ask_about_lost_games(ledger: _Ledger, sheet: int, lost: Ints) -> InputError:
+    """The error that asks what to do with the games that a sheet no longer has."""
+    name = ledger.report.origins[sheet - ledger.first_given].name
+    examples = "; ".join(games_in_words(ledger.games.iloc[lost[:_MOST_EXAMPLES]]))
+    more = " and others" if len(lost) > _MOST_EXAMPLES else ""
+    return InputError(
+        f"Nothing was changed: {name} is an earlier sheet again, but no longer has "
+        f"{counted(len(lost), 'game')} to rate: {examples}{more}. Give --corrected to take out "
+        "what it has lost, or --keep-missing to keep that in the fit."
     )
 
 
@@ -216,29 +242,89 @@ def _refuse_future_dates(games: pd.DataFrame, report: ReadReport) -> None:
         raise InputError(f"Nothing was changed. {place}: {game} lies in the future.")
 
 # %% ../../nbs/api/data/update.ipynb #328f98fe
-def _pairing_keys(table: pd.DataFrame) -> list[tuple[Any, ...]]:
-    """For each row, what tells its pairing from all others."""
-    keys = table.reindex(columns=["time", "event", "round", "white", "black"])
-    return list(keys.astype(object).fillna("").itertuples(index=False))
+_OCCASION = ["time", "event"]
+_PAIRING = [*_OCCASION, "round", "white", "black"]
 
 
-def _with_new_unplayed(
-    games: pd.DataFrame, new: pd.DataFrame, added_games: pd.DataFrame
-) -> pd.DataFrame:
+def _is_among(table: pd.DataFrame, others: pd.DataFrame, columns: list[str]) -> Mask:
+    """Which rows of a table agree with any row of another in some columns."""
+    if table.empty or others.empty:
+        return np.zeros(len(table), bool)
+    own, other = (it.reindex(columns=columns).astype(object).fillna("") for it in (table, others))
+    return pd.MultiIndex.from_frame(own).isin(pd.MultiIndex.from_frame(other))
+
+
+def _with_new_unplayed(games: pd.DataFrame, new: pd.DataFrame, ledger: _Ledger) -> pd.DataFrame:
     """The games, carrying the `new` forfeits and byes too, if they carry any such table."""
     old = kept_unplayed(games)
     if old is None:
         return games
-    if len(old):
-        played = added_games[added_games["white"].isin(old["white"])]
-        superseded = {*_pairing_keys(new), *_pairing_keys(played)}
-        old = old[[key not in superseded for key in _pairing_keys(old)]]
+    earlier, given = ledger.games[: ledger.known], ledger.games[ledger.known :]
+    replaced = ledger.replaced[: ledger.known]
+    stale = _is_among(old, earlier[replaced], _OCCASION) | replaced.all()
+    stale &= ~_is_among(old, earlier[~replaced], _OCCASION)
+    played = given[ledger.content[ledger.known :] >= 0]
+    old = old[~(stale | _is_among(old, new, _PAIRING) | _is_among(old, played, _PAIRING))]
     return with_unplayed(games, pd.concat([old, new]) if len(old) else new)
 
+# %% ../../nbs/api/data/update.ipynb #575b01e9
+Treatment = Literal["new", "corrected", "keep_missing", "uncorrected"] | None
+
+
+def _take_again(
+    ledger: _Ledger, sheet: int, found: Comparison, treat_as: Treatment, unplayed: pd.DataFrame
+) -> None:
+    """Correct the ledger from a sheet that is, or may be, given again."""
+    missing = found.missing
+    forfeited = _is_among(ledger.games.iloc[missing], unplayed, ["time", "white", "black"])
+    lost = missing[~forfeited & (ledger.keys["code"][missing] < 0)]
+    unproven_excerpt = found.changed & ~found.whole & ~found.proven
+    if treat_as != "corrected" and (found.verdict is Verdict.UNSURE or unproven_excerpt.any()):
+        raise _ask_what_it_is(ledger, sheet, found)
+    if treat_as is None and len(lost):
+        raise _ask_about_lost_games(ledger, sheet, lost)
+    ledger.missing[ledger.places(lost)] = True
+    removed = missing if treat_as == "corrected" else missing[forfeited]
+    ledger.content[ledger.places(removed)] = -1
+    ledger.correct(sheet, found)
+    ledger.replaced[removed] = ledger.replaced[found.old].any()
+
+
+def _known_rows(
+    ledger: _Ledger, sheet: int, rows: Ints, treat_as: Treatment, unplayed: pd.DataFrame
+) -> Ints:
+    """Compare a sheet with the ledger and act on the verdict. Gives its rows that are not new."""
+    found = compare(ledger.keys, ledger.current(), rows, ledger.namesake(sheet))
+    if treat_as == "new":
+        return found.new[ledger.keys.both_state(found.old, found.new, "code")]
+    if found.verdict is Verdict.NEW and treat_as != "corrected":
+        return NO_ROWS
+    if found.verdict is Verdict.NEW and not found.whole.any() and not len(found.missing):
+        raise InputError(
+            f"Nothing was changed: {ledger.names[sheet]} is like no earlier sheet, so it corrects "
+            "none. Give it the earlier file's name, or leave out --corrected to add its games."
+        )
+    if treat_as == "uncorrected":
+        return found.new[found.proven | ~found.changed]
+    _take_again(ledger, sheet, found, treat_as, unplayed)
+    return found.new
+
+
+def _pasted_rows(ledger: _Ledger, rows: Ints, added: Ints, answer: str | None) -> Ints:
+    """The added rows of a sheet to leave out as pasted twice. Asks if there is no `answer`."""
+    originals, copies = pasted_rows(ledger.keys, rows)
+    spare = np.where(np.isin(copies, added), copies, originals)
+    is_new = np.isin(spare, added)
+    if is_new.any():
+        report, doubt = (
+            ledger.report,
+            Doubt(originals[is_new] - ledger.known, copies[is_new] - ledger.known),
+        )
+        games = len(ledger.current()) + len(added)
+        report.notes += settle_doubts([doubt], report.places, report.origins, games, answer)
+    return spare[is_new] if answer == "skip" else NO_ROWS
+
 # %% ../../nbs/api/data/update.ipynb #cf59c9e7
-Treatment = Literal["new", "corrected", "uncorrected"] | None
-
-
 @takes_options(ReadOptions, noun="reading option")
 def add_games(
     games: pd.DataFrame, source: Source, treat_as: Treatment = None, **options: Any
@@ -250,36 +336,29 @@ def add_games(
         source: Files or frames with further games, earlier ones, or both.
         treat_as: What the source holds. "new" games are added even if they resemble known ones.
             "corrected" sheets replace their earlier versions, and the games that they have lost
-            are removed. "uncorrected" games are counted once, and never taken as corrections. By
-            default each file is judged, and one that is unclear is an error.
+            are removed. With "keep_missing" those games are kept. "uncorrected" games are counted
+            once, and never taken as corrections. By default a sheet that is unclear is an error.
         **options: The reading options.
 
     Returns:
         The updated games with the account of the changes, and the report on the source.
     """
-    report = read_new_games(games, source, ReadOptions(**options))
-    log_report(report)
+    chosen = ReadOptions(**options)
+    report = read_new_games(games, source, chosen)
     known = games if "source_file" in games else games.assign(source_file="")
-    both = stacked(known, report.games)
-    new_file = report.places["file"].to_numpy()
-    duplicates = _find_duplicates(both, len(games), new_file)
-    if treat_as == "new":
-        _undo_unproven_matches(duplicates, len(games))
-    unplayed = unplayed_games(replace(report, table=both), **options)
-    combined = CombinedGames(both, duplicates.records, len(games))
-    edits = _Edits(combined, duplicates, unplayed)
+    ledger = _Ledger(stacked(known, report.games), len(games), report)
+    unplayed = unplayed_games(replace(report, table=ledger.games), **options)
     if treat_as != "uncorrected":
         _refuse_future_dates(games, report)
-    if treat_as in (None, "corrected"):
-        for file in np.unique(new_file):
-            rows = len(games) + np.flatnonzero(new_file == file)
-            revision = revise(combined, rows, duplicates.original[rows])
-            if treat_as is None and not edits.is_clear(revision):
-                raise _question(combined, revision, report, file)
-            if treat_as == "corrected" or revision.verdict is Verdict.AGAIN:
-                edits.correct(revision, remove_missing=treat_as == "corrected")
-    changes = edits.changes()
-    changes.games = _with_new_unplayed(changes.games, unplayed, changes.games.tail(changes.added))
+    for sheet, rows in ledger.sheets():
+        added = np.setdiff1d(rows, _known_rows(ledger, sheet, rows, treat_as, unplayed))
+        if treat_as != "uncorrected":
+            added = np.setdiff1d(added, _pasted_rows(ledger, rows, added, chosen.repeats))
+        ledger.content[added] = added
+        ledger.pass_name_on(sheet)
+    log_report(report)
+    changes = ledger.changes()
+    changes.games = _with_new_unplayed(changes.games, unplayed, ledger)
     return changes, report
 
 # %% ../../nbs/api/data/update.ipynb #b3292034
@@ -298,18 +377,23 @@ def remove_games(games: pd.DataFrame, source: Source, **options: Any) -> tuple[C
     report = read_new_games(games, source, ReadOptions(**options))
     if report.games.empty:
         raise InputError(f"There are no finished games to remove. {report.summary()}")
-    records = match_keys(stacked(games, report.games))
+    both = stacked(games, report.games)
+    keys = MatchKeys(both, sheet=np.arange(len(both)) >= len(games))
+    records, details = pd.DataFrame(keys), [*DETAILS, *LABELS, "id"]
     rows_by_core = records[: len(games)].groupby(CORE).indices
     present = np.ones(len(games), bool)
     places = place_names(report.places, report.origins)
     listed = zip(games_in_words(report.games), places, strict=True)
     for row, (game, place) in enumerate(listed, start=len(games)):
-        alike = rows_by_core.get(tuple(records.loc[row, CORE]), np.zeros(0, np.int64))
-        conflicting = conflicts(records, alike, np.full(len(alike), row), DETAILS)
+        alike = rows_by_core.get(tuple(records.loc[row, CORE]), NO_ROWS)
+        its_row = np.full(len(alike), row)
+        conflicting = keys.conflicts(alike, its_row, [*DETAILS, "id"]) | keys.relabelled(
+            alike, its_row
+        )
         matches = alike[present[alike] & ~conflicting]
         if not len(matches):
             raise InputError(f"Nothing was changed. {place}: the fit has no game {game}.")
-        if len(records.loc[matches, DETAILS].drop_duplicates()) > 1:
+        if len(records.loc[matches, details].drop_duplicates()) > 1:
             raise InputError(
                 f"Nothing was changed. {place}: the fit has {len(matches):,} games like {game}. "
                 "Tell them apart by the date, the round or the event."
