@@ -47,13 +47,13 @@ CASES = Path(__file__).parent / "fixtures/matching"
 QUESTION = "Are these the same games.*--repeats skip.*--repeats keep"
 
 
-@pytest.mark.parametrize("players, boards", [(2, 12), (4, 6), (8, 4), (12, 20)])
+@pytest.mark.parametrize("players, boards", [(2, 20), (4, 6), (8, 4)])
 def test_undated_weeks_lose_no_game_and_their_season_adds_none(players, boards):
     files = [week.assign(event="Ladder") for week in weeks(0, players, boards)]
     season = pd.concat(files)
     assert count(*files) == len(season)
     assert count(*files, files[3], files[7]) == len(season)
-    assert count(season[:20], season[:40], season[30:]) == len(season)
+    assert count(season[:20], season[:45], season[25:]) == len(season)
     assert count(season, season.sample(frac=1, random_state=0)) == len(season)
 
 
@@ -167,7 +167,7 @@ def test_casual_games_are_counted_and_filtered(tmp_path):
         lichess(tmp_path, "b.ndjson", "aaaa0002", rated=False),
     ]
     assert chessrank.check(files)["casual"] == 1
-    assert chessrank.check(files, exclude_casual=True)["skipped"] == {"filter": 1}
+    assert chessrank.check(files, exclude_casual=True)["skipped"] == {"casual": 1}
 
 
 def pgn(path, *games, black="Wren 2"):

@@ -107,6 +107,7 @@ def test_weeks_and_then_the_whole_sheet_with_a_correction():
     [
         (sheet(FOUR), sheet("AB- CD+ AC- BD+")),
         (sheet("AB+ CD+", **DAY), sheet("AB+ CD-", **DAY)),
+        (sheet("AB+ AC+", **DAY), sheet("AB+ BC+", **DAY)),
         (sheet(FOUR, **DAY)[:1], sheet("AB=", **DAY)),
         (sheet(FOUR, **DAY), sheet(FOUR, date="2024-06-02")),
         (sheet(FOUR, **DAY), sheet(FOUR + " EF+", date="2024-06-02")),
@@ -128,7 +129,6 @@ def test_in_doubt_the_user_decides(old, new):
         (sheet(FOUR), sheet("AB+"), 1),
         (sheet("AB+", **DAY, event="Morning"), sheet("AB-", **DAY, event="Evening"), 1),
         (sheet("AB+ CD+", **DAY, round=1), sheet("AB- CD+", **DAY, round=2), 2),
-        (sheet("AB+ AC+", **DAY), sheet("AB+ BC+", **DAY), 1),
         (sheet("AB+ CD+", **DAY), sheet("AB+ CD+", date="2024-06-08"), 2),
     ],
 )
@@ -268,7 +268,7 @@ def test_after_any_steps_the_fit_is_that_of_the_final_sheet(seed):
         try:
             games = add_games(games, saved(club.sheet), repeats="keep")[0].games
         except InputError as question:
-            assert "--corrected" in str(question) and step not in (Club.leave_alone,)
+            assert "--corrected" in str(question) and step is not Club.leave_alone
             print("ASKED", step.__name__, club.dated, len(club.sheet))
             games = add_games(games, "club.csv", "corrected", repeats="keep")[0].games
         assert cells(games) == cells(read_games("club.csv", repeats="keep").games), step.__name__

@@ -26,6 +26,7 @@ from ..data.players.facts import with_players
 from ..data.provenance import provenance_of, with_provenance
 from ..data.sources import Source, source_names
 from ..data.update import Changes, Treatment, add_games, remove_games
+from ..data.values.engines import among_engines
 from ..evaluation.model import Model
 from ..evaluation.protocol import clone
 from ..models.registry import DEFAULT_MODEL
@@ -59,7 +60,9 @@ def with_changes(inputs: Inputs, changes: Changes) -> Inputs:
         or changes.corrected
         or changes.completed
         or changes.removed
+        or changes.reordered
         or dating_changed
+        or among_engines(games) != among_engines(inputs.games)
         or (changes.added and not inputs.model.updates_quickly)
     )
     if needs_new_fit:
@@ -89,8 +92,8 @@ def _refuse_idle_options(
     idle = [name for name in options if name not in usable and chosen[name] != defaults[name]]
     if idle or treat_as:
         raise InputError(
-            f"Nothing was changed: {_flag(treat_as or idle[0])} applies to the games that update is "
-            f"given, and it was given none. {_RATE_AGAIN}"
+            f"Nothing was changed: {_flag(treat_as or idle[0])} applies to the games that "
+            f"update is given, and it was given none. {_RATE_AGAIN}"
         )
 
 
@@ -147,20 +150,25 @@ def _apply_changes(
     paths = []
     if remove is not None:
         remove_options = _remembered_layout(old.games, remove) | options
-        remove_options.pop("players", None)
+        remove_options |= {"players": None, "include_casual": True, "exclude_casual": False}
         changes, report = remove_games(old.games, remove, **remove_options)
         paths += report.paths
         if changes.games.empty:
             raise InputError("Nothing was changed: that would leave the fit with no games.")
     if games is not None:
         filters = provenance_of(old.games).filters
+        if options.get("include_casual") or options.get("exclude_casual"):
+            filters = {name: value for name, value in filters.items() if "casual" not in name}
+            filters |= {"exclude_casual": True} if options.get("exclude_casual") else {}
         add_options = old.read_options | filters | _remembered_layout(old.games, games) | options
         already_removed = changes.removed
         changes, report = add_games(changes.games, games, treat_as, **add_options)
         _refuse_idle_patterns(old.games, report, options)
         if options.get("aliases"):
             _refuse_idle_aliases(changes.games, options["aliases"])
-        changes.games = with_layouts(changes.games, games, add_options)
+        changes.games = with_provenance(
+            with_layouts(changes.games, games, add_options), filters=filters
+        )
         changes.removed = already_removed + changes.removed
         paths += report.paths
     elif options.get("players") is not None:
@@ -170,13 +178,16 @@ def _apply_changes(
     return replace(with_changes(old, changes), paths=paths), changes
 
 # %% ../../nbs/api/commands/updating.ipynb #26e32aae
+_LASTING_FACTS = ("unplayed", "players", "filters", "player_kind", "casual_games")
+
+
 def _changes_anything(old: Inputs, changes: Changes) -> bool:
     if changes.added or changes.corrected or changes.completed or changes.removed:
         return True
     before, after = provenance_of(old.games), provenance_of(changes.games)
     renamed = list(old.games.get("source_file", [])) != list(changes.games["source_file"])
-    revised = (before.unplayed, before.players) != (after.unplayed, after.players)
-    return not old.model.is_fitted or renamed or revised
+    revised = any(getattr(before, name) != getattr(after, name) for name in _LASTING_FACTS)
+    return not old.model.is_fitted or changes.reordered or renamed or revised
 
 
 @takes_options(ReadOptions, noun="reading option")

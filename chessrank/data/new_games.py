@@ -93,4 +93,6 @@ def stacked(games: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
         simulated=earlier.simulated or later.simulated,
         merges=earlier.merges | new_merges,
         players=later.players or earlier.players,
+        player_kind=later.player_kind or earlier.player_kind,
+        casual_games="rated" if later.casual_games == "rated" else earlier.casual_games,
     )

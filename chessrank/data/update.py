@@ -43,12 +43,13 @@ class Changes:
 
     Attributes:
         games: The games table as it now is.
-        added: How many games are new. They are the last of `games`.
+        added: How many games are new. They are the last of `games`, unless `reordered`.
         known: How many of the given rows the fit had already.
         corrected: Each correction, in words.
         completed: How many known games gained details, such as a column that was added.
         removed: Each game that was taken out, in words.
         missing: Each game that is kept although its sheet no longer has it, in words.
+        reordered: Whether games have moved, to follow the order of their sheet.
     """
 
     games: pd.DataFrame
@@ -58,6 +59,7 @@ class Changes:
     completed: int = 0
     removed: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    reordered: bool = False
 
     def lines(self) -> Iterator[str]:
         """The account for a terminal."""
@@ -111,6 +113,8 @@ class _Ledger:
     Attributes:
         names: The name of each sheet, by its number in `keys`.
         content: For each place in the table, the row that stands in it, or -1 if none does.
+        order: The places, in the order of the table.
+        place_of_row: The place of each given row whose game is to follow its sheet's order.
         corrected: Which places hold a correction.
         missing: The places of games that a sheet which was given again no longer has.
         replaced: Which rows were in an earlier sheet that one of its own name has replaced.
@@ -125,6 +129,7 @@ class _Ledger:
             games, np.append(sheet, len(names) + report.places["file"].astype(int))
         )
         self.content = np.where(np.arange(len(games)) < known, np.arange(len(games)), -1)
+        self.order, self.place_of_row = np.arange(len(games)), np.full(len(games), -1)
         self.corrected, self.missing, self.replaced = np.zeros((3, len(games)), bool)
 
     def sheets(self) -> Iterator[tuple[int, Ints]]:
@@ -136,11 +141,13 @@ class _Ledger:
 
     def current(self) -> Ints:
         """The rows that make up the table, in its order."""
-        return self.content[self.content >= 0]
+        rows = self.content[self.order]
+        return rows[rows >= 0]
 
     def places(self, rows: Ints) -> Ints:
         """The places in which some `rows` of the table stand."""
-        return np.flatnonzero(self.content >= 0)[pd.Index(self.current()).get_indexer(rows)]
+        filled = np.flatnonzero(self.content >= 0)
+        return filled[pd.Index(self.content[filled]).get_indexer(rows)]
 
     def namesake(self, sheet: int) -> int:
         """The earlier sheet that has the file name of this `sheet`, or `NO_SHEET`."""
@@ -160,6 +167,13 @@ class _Ledger:
         self.missing[places] = False
         self.replaced[old[found.whole]] = same_name.any()
         source[old] = source[new] = np.where(found.whole, sheet, source[old])
+        self.place_of_row[new] = np.where(found.whole & ~found.proven, places, -1)
+
+    def add(self, rows: Ints, added: Ints) -> None:
+        """Add some of a sheet's `rows`, and put its games in the order of them all."""
+        self.content[added] = self.place_of_row[added] = added
+        places = self.place_of_row[rows][self.place_of_row[rows] >= 0]
+        self.order[np.isin(self.order, places)] = places
 
     def pass_name_on(self, sheet: int) -> None:
         """Rename any earlier sheet that has the name of this `sheet`, if that holds games."""
@@ -189,6 +203,7 @@ class _Ledger:
             completed=int((is_there & was_there & ~corrected & (self.content != place)).sum()),
             removed=games_in_words(games[was_there & ~is_there]),
             missing=games_in_words(games[self.missing & is_there]),
+            reordered=bool((np.diff(self.order[is_there[self.order]]) < 0).any()),
         )
 
 # %% ../../nbs/api/data/update.ipynb #1ffad1db
@@ -354,7 +369,7 @@ def add_games(
         added = np.setdiff1d(rows, _known_rows(ledger, sheet, rows, treat_as, unplayed))
         if treat_as != "uncorrected":
             added = np.setdiff1d(added, _pasted_rows(ledger, rows, added, chosen.repeats))
-        ledger.content[added] = added
+        ledger.add(rows, added)
         ledger.pass_name_on(sheet)
     log_report(report)
     changes = ledger.changes()

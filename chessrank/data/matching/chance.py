@@ -27,11 +27,13 @@ class LogChances(NamedTuple):
 
     Attributes:
         pairing: In its two players.
+        sequel: In its two players, given that the row before agrees in its own.
         result: In its result, given the players.
         score: In White's score, whoever plays.
     """
 
     pairing: Floats
+    sequel: Floats
     result: Floats
     score: Floats
 
@@ -55,10 +57,13 @@ def log_chances(keys: MatchKeys, rows: Ints) -> LogChances:
 
     players = len(np.union1d(keys["first"][rows], keys["second"][rows]))
     pairing = alike("first", "second") / (len(rows) + players * (players - 1) / 2)
+    pairs = keys.hashes(rows, ["first", "second"])
+    previous = np.roll(pairs, 1)
+    sequel = (occurrences(mixed(previous, pairs)) - 1) / occurrences(previous)
     score, for_first = (alike(name) / (len(rows) + 2) for name in ("score", "result"))
     usual = np.where(keys["colour"][rows] >= 0, score, for_first)
     result = (alike(*CORE, "colour") - 1 + usual) / alike("first", "second", "colour")
-    return LogChances(np.log(pairing), np.log(result), np.log(score))
+    return LogChances(*np.log([pairing, np.maximum(sequel, pairing), result, score]))
 
 
 def log_choices(total: int, chosen: int) -> float:

@@ -9,6 +9,7 @@ __all__ = ['originals_by_id', 'pasted_rows']
 import numpy as np
 import pandas as pd
 
+from .alignment import FEWEST
 from chessrank.data.matching.chance import (
     LOG_UNLIKELY,
     LOG_VERY_UNLIKELY,
@@ -17,7 +18,7 @@ from chessrank.data.matching.chance import (
     log_chances,
     occurrences,
 )
-from .comparison import FEWEST, MANY
+from .comparison import MANY
 from .match_keys import CORE, DATE, DETAILS, LABELS, MatchKeys, mixed
 from ...runtime.arrays import Ints, Mask
 
@@ -51,6 +52,7 @@ def _pasted_runs(keys: MatchKeys, rows: Ints) -> Ints:
     in_full = chances.pairing + chances.result
     suspect = (runs.old < runs.new) & (runs.length > 1)
     suspect &= runs.sums(in_full) + log_places < LOG_UNLIKELY
+    by_luck = MOST_SLIPS + np.exp(chances.pairing).sum()  # boards that recur at one distance
     context = hashes
     for step in range(1, _PATTERN_ROWS):
         context = mixed(context, np.roll(hashes, -step))
@@ -62,7 +64,9 @@ def _pasted_runs(keys: MatchKeys, rows: Ints) -> Ints:
             continue
         telling = copies[:lag][~pd.Index(context[copies[:lag]]).duplicated()]
         same_boards = boards[lag:] == boards[:-lag]
-        if (same_boards & (hashes[lag:] != hashes[:-lag])).sum() > MOST_SLIPS:
+        other_results = same_boards & (hashes[lag:] != hashes[:-lag])
+        goes_on = other_results[max(runs.old[run] - 1, 0) : copies[-1] - lag + 2].any()
+        if goes_on or other_results.sum() > by_luck:
             pasted = chances.result[telling].sum() + log_places < LOG_VERY_UNLIKELY
         else:
             pasted = in_full[telling].sum() + log_places < LOG_UNLIKELY
