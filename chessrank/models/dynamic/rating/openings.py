@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ....data.players.opening_pairs import find_pairs
 from ..inference.resources import double
 from ..inference.timeline import Timeline
-from ....runtime.arrays import Floats, Ints, Singles
+from ....runtime.arrays import Floats, Ints, Mask, Singles
 
 # %% ../../../../nbs/api/models/dynamic/rating/openings.ipynb #c8c183ab
 class OpeningPairs(NamedTuple):
@@ -24,11 +24,13 @@ class OpeningPairs(NamedTuple):
     Attributes:
         games: The two games of each pair, of shape (2, pairs).
         encounter: The number of each pair's encounter.
+        swapped: Whether each pair's engines change seats. Without colours they may not.
         engines: How many engines have played a pair.
     """
 
     games: Ints
     encounter: Ints
+    swapped: Mask
     engines: int
 
 
@@ -38,11 +40,12 @@ def opening_pairs(timeline: Timeline) -> OpeningPairs:
     pair = find_pairs(pool.games) if "opening" in pool.table else np.empty(0, np.int64)
     paired = np.flatnonzero(pair >= 0)
     games = paired[np.argsort(pair[paired], kind="stable")].reshape(-1, 2).T
-    one, other = np.sort(pool.sides[0, games].astype(np.int64), axis=0)
+    one, other = np.sort(pool.sides[:, games[0]].astype(np.int64), axis=0)
     speed = timeline.speeds.of[games[0]]
     key = (one * len(pool.players) + other) * (1 + timeline.other_speeds) + speed
     encounter = np.unique(key, return_inverse=True)[1]
-    return OpeningPairs(games, encounter, engines=len(np.union1d(one, other)))
+    swapped = pool.sides[0, games[0]] != pool.sides[0, games[1]]
+    return OpeningPairs(games, encounter, swapped, engines=len(np.union1d(one, other)))
 
 # %% ../../../../nbs/api/models/dynamic/rating/openings.ipynb #90b826d5
 EQUALS_PAIR_VARIANCE = 0.5  # v between equals: two games of a quarter each
@@ -64,7 +67,7 @@ def pair_weights(pairs: OpeningPairs, half_points: NDArray[np.uint8], expected: 
         return np.empty(0)
     chance = double(expected[pairs.games])
     first, second = half_points[pairs.games] / 2 - chance
-    squares = (first - second) ** 2
+    squares = np.where(pairs.swapped, first - second, first + second) ** 2
     # Each fitted difference but one takes a degree of freedom, so that two engines have the
     # pentanomial variance.
     degrees_of_freedom = max(count - pairs.engines + 2, 1)
