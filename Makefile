@@ -9,10 +9,13 @@ BIN = .venv/bin
 ENV = .venv/installed
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 ONE_THREAD = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 NUMBA_NUM_THREADS=1
+PYTEST = $(ONE_THREAD) $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist loadfile
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
+ifeq ($(filter test-python,$(MAKECMDGOALS)),) # the parts of `make test` alone may overlap
 .NOTPARALLEL:
-.PHONY: all study site lab export test lint test-notebooks test-python refresh refresh-named
+endif
+.PHONY: all study site lab export test lint test-notebooks test-python test-long refresh refresh-named
 .PHONY: refresh-front bench-accuracy bench-ratings bench-speed bench-parts quarto help
 
 all: site study ## render the site, and study GAMES (demo, kaggle2010 or files) into out/
@@ -33,7 +36,10 @@ export: $(ENV) ## after editing notebooks: format and clean them, and export the
 	$(BIN)/nbdev-clean
 	$(BIN)/nbdev-export
 
-test: lint test-notebooks test-python ## everything that CI checks
+# Each part leaves a core idle at times, so they run side by side.
+test: .venv/peers ## ruff, mypy, the notebooks' examples and pytest
+	@$(BIN)/python -m compileall -q chessrank
+	@$(MAKE) --no-print-directory --jobs 2 test-python lint test-notebooks
 
 lint: $(ENV) ## ruff and mypy
 	$(BIN)/ruff check
@@ -45,7 +51,10 @@ test-notebooks: $(ENV) ## the examples in the notebooks, but for the study's
 	$(ONE_THREAD) $(BIN)/nbdev-test --skip-folder-re '^(study|[_.].*)$$'
 
 test-python: .venv/peers ## pytest, which also runs the study and the peers, and checks the export
-	$(ONE_THREAD) $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist loadfile
+	$(PYTEST) -m "not long"
+
+test-long: .venv/peers ## the tests that replay whole data sets or many seasons; CI runs these too
+	$(PYTEST) -m long
 
 refresh: $(ENV) ## run the full Kaggle study, and store its outputs in nbs/study/
 	$(BIN)/chessrank study kaggle2010 --out out/kaggle2010 --no-site

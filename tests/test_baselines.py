@@ -183,6 +183,7 @@ def test_a_bad_setting_is_named(games, settings):
         ("stephenson", {}, 0.678),
     ],
 )
+@pytest.mark.long
 def test_kaggle_targets(real_data, name, settings, at_most):
     real_data("kaggle2010")
     result = evaluate(make_model(name, **settings), giant_component(load_games("kaggle2010")))
@@ -190,6 +191,7 @@ def test_kaggle_targets(real_data, name, settings, at_most):
 
 
 @pytest.mark.parametrize(("name", "pm_rmse"), [("elo", 0.6744), ("elopp", 0.6788)])
+@pytest.mark.long
 def test_the_reports_protocol_is_kept(real_data, name, pm_rmse):
     real_data("kaggle2010")
     model = make_model(name, **REPORT_PROTOCOL)

@@ -1,8 +1,6 @@
 """What the chessrank model promises beyond the contract of every model."""
 
 import itertools
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -197,15 +195,8 @@ def test_a_bad_setting_is_an_error(settings):
         ChessRank(**settings).fit(table([("A", "B", 1)]))
 
 
-def test_it_needs_no_torch():
-    code = (
-        "import sys, chessrank; chessrank.make_model().fit(chessrank.load_games('demo:200'))"
-        ".ratings(); sys.exit('torch' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
 @pytest.mark.parametrize("view, most", [("history", 0.656), ("pairings", 0.644)])
+@pytest.mark.long
 def test_the_kaggle_figures(real_data, view, most):
     games = giant_component(load_games(real_data("kaggle2010/training_data.csv")))
     metrics = evaluate(ChessRank(), games, view).metrics

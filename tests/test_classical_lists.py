@@ -19,6 +19,7 @@ def ratings(name, games, **settings):
 
 
 @pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.long
 def test_a_list_moves_with_the_nights_results(name):
     weeks = pd.concat(
         weekly_changes(lambda games: ratings(name, games), simulate_club(seed).games)
@@ -32,6 +33,7 @@ def test_a_list_moves_with_the_nights_results(name):
 
 
 @pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.long
 def test_one_more_game_hardly_moves_the_settings_or_a_bystander(name):
     games = simulate_club(22).games
     fits = [make_model(name).fit(games[:n]) for n in range(170, 190)]

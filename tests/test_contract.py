@@ -394,6 +394,7 @@ def test_a_huge_upset(name):
         assert mean_score(model, "A", "E") > 0.6
 
 
+@pytest.mark.long
 def test_200_000_games_between_two_equals(name):
     scores = np.random.default_rng(0).choice([1, 0.5, 0], 200_000)
     model, _ = sound_fit(name, match(scores, time="2024-01-01"))

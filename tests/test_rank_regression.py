@@ -177,10 +177,13 @@ def test_a_bad_setting_is_named(games, name, settings, message):
         ("handcrafted", "pairings", "pm_rmse", 0.680),
         ("gnn", "pairings", "pm_rmse", 0.685),
         ("gnn", "history", "deviance", 0.680),
+        ("node2vec", "pairings", "pm_rmse", 0.700),
+        ("eigenmaps", "pairings", "pm_rmse", 0.715),
         ("node2vec", "history", "deviance", 0.683),
         ("eigenmaps", "history", "deviance", 0.689),
     ],
 )
+@pytest.mark.long
 def test_default_settings_on_the_kaggle_games(real_data, name, view, metric, most):
     real_data("kaggle2010")
     fold = holdout(giant_component(load_games("kaggle2010")))

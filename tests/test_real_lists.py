@@ -11,6 +11,8 @@ import chessrank
 
 both_ways = pytest.mark.parametrize("results_only", [False, True], ids=["default", "results-only"])
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def rated(real_data):

@@ -12,6 +12,7 @@ import hashlib
 import numpy as np
 import pandas as pd
 
+from ..data.provenance import provenance_of
 from ..runtime.code_hash import digest
 
 # %% ../../nbs/api/batch/fingerprint.ipynb #b8f8732d
@@ -19,10 +20,12 @@ def games_fingerprint(games: pd.DataFrame) -> str:
     """A hash of some games.
 
     Args:
-        games: A games table. Every column counts.
+        games: A games table. Every column counts, and so does what is known of its players.
     """
     rows = np.sort(pd.util.hash_pandas_object(games, index=False).to_numpy())
-    return digest(list(games), hashlib.sha256(rows.tobytes()).hexdigest())
+    record = provenance_of(games)
+    of_rows = hashlib.sha256(rows.tobytes()).hexdigest()
+    return digest(list(games), of_rows, record.player_kind, record.players)
 
 # %% ../../nbs/api/batch/fingerprint.ipynb #2c7f4c0b
 def syntax(source: str) -> str:

@@ -108,7 +108,13 @@ class Batch:
         scheduler: str | None = None,
     ) -> None:
         source = provenance_of(games)
-        record = Provenance(label=source.label, simulated=source.simulated, prepared=True)
+        record = Provenance(
+            label=source.label,
+            simulated=source.simulated,
+            prepared=True,
+            player_kind=source.player_kind,
+            players=source.players,
+        )
         self.games = {SNAPSHOT: with_provenance(games, record).to_parquet(index=False)}
         self.fingerprint = digest(games_fingerprint(games), record)
         self.label = source.label

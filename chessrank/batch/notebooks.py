@@ -8,6 +8,7 @@ __all__ = ['PROJECT', 'STUDY', 'STORED_NOTE', 'NAMED_CHAPTER', 'chapter_paths', 
 
 # %% ../../nbs/api/batch/notebooks.ipynb #2cd5e3d7
 import ast
+from functools import lru_cache
 from pathlib import Path
 
 import nbformat
@@ -53,15 +54,18 @@ def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in own if cell.cell_type == "code"]
 
 
+@lru_cache(maxsize=4096)
+def _canonical(source: str) -> str:
+    """A cell's code as plain Python, in canonical layout."""
+    try:
+        return syntax(TransformerManager().transform_cell(source))
+    except SyntaxError:  # left for the kernel to report
+        return repr(source)
+
+
 def notebook_code(notebook: NotebookNode) -> list[str]:
     """Each code cell of `notebook` as plain Python, in canonical layout."""
-    code = []
-    for cell in _code_cells(notebook):
-        try:
-            code.append(syntax(TransformerManager().transform_cell(cell.source)))
-        except SyntaxError:  # left for the kernel to report
-            code.append(repr(cell.source))
-    return code
+    return [_canonical(cell.source) for cell in _code_cells(notebook)]
 
 
 def reads_name(notebook: NotebookNode, name: str) -> bool:

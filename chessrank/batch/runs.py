@@ -17,7 +17,7 @@ from typing import Any
 import pandas as pd
 
 from .fingerprint import games_fingerprint
-from ..data.provenance import provenance_of
+from ..data.provenance import Provenance, provenance_of, with_provenance
 from ..evaluation.experiment import Run, Variant, run_experiment
 from ..evaluation.metrics import METRICS
 from ..evaluation.model import Model
@@ -32,7 +32,9 @@ RUN_FILES = ("run.json", "forecasts.parquet", "ratings.parquet")
 
 def _identity(games: pd.DataFrame) -> str:
     """A hash of the games alone, which further columns do not change."""
-    return games_fingerprint(games[["time", "white", "black", "score"]])
+    return games_fingerprint(
+        with_provenance(games[["time", "white", "black", "score"]], Provenance())
+    )
 
 
 def _save(run: Run, folder: Path, fingerprint: str, games: pd.DataFrame) -> None:

@@ -85,32 +85,62 @@ def coefficients(name: str, deviations: Floats) -> list[Factor]:
 
 
 def white_advantage(design: Design, settings: Settings) -> list[Factor]:
-    """White's advantage is small. This is the same for any `design` and `settings`."""
+    """White's advantage is small.
+
+    Args:
+        design: The games before a cut, laid out.
+        settings: The scales of the prior.
+    """
     return [Normal(At("white_advantage"), precision=WHITE_DEVIATION**-2)]
 
 
 def other_speeds(design: Design, settings: Settings) -> list[Factor]:
-    """Speed offsets are small, by the speeds' settings in the `design` and not by `settings`."""
+    """A player's offsets at the other speeds are small.
+
+    Args:
+        design: The games before a cut, laid out.
+        settings: The scales of the prior.
+    """
     return speed_factors(design.speeds)
 
 
 def debuts(design: Design, settings: Settings) -> list[Factor]:
-    """Each debut in the `design` is vaguely near zero, whatever the `settings`."""
+    """Each debut is vaguely near zero.
+
+    Args:
+        design: The games before a cut, laid out.
+        settings: The scales of the prior.
+    """
     return [Normal(At("strengths"), precision=design.timeline.debut / variance_of(DEBUT_SPREAD))]
 
 # %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #f554e068
 def drift_rate(design: Design, settings: Settings) -> Floats:
-    """The variance that a year adds to each strength of a `design`, under these `settings`."""
+    """The variance that a year adds to each strength.
+
+    Args:
+        design: The games before a cut, laid out.
+        settings: The scales of the prior.
+    """
     return variance_of(settings.drift) + variance_of(settings.newcomer_drift) * design.youth
 
 
 def random_walk(design: Design, settings: Settings) -> list[Factor]:
-    """Each career in the `design` is a random walk, with the drifts of the `settings`."""
+    """Each career is a random walk.
+
+    Args:
+        design: The games before a cut, laid out.
+        settings: The scales of the prior.
+    """
     return [CareerSteps(variance=design.timeline.elapsed * drift_rate(design, settings))]
 
 
 def practice(design: Design, settings: Settings) -> list[Factor]:
-    """A career's steps follow the `design`'s practice, whatever the `settings`."""
+    """A career's steps follow how much the player has played.
+
+    Args:
+        design: The games before a cut, laid out.
+        settings: The scales of the prior.
+    """
     return [
         *coefficients("practice", design.practice.deviations),
         StepMeans("practice", At("strengths"), covariates=design.practice.rows),
@@ -118,7 +148,12 @@ def practice(design: Design, settings: Settings) -> list[Factor]:
 
 # %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #fae3bc00
 def opponents(design: Design, settings: Settings) -> list[Factor]:
-    """Each strength in the `design` is near the opponents', as closely as the `settings` say."""
+    """Each strength is near those of the player's opponents.
+
+    Args:
+        design: The games before a cut, laid out.
+        settings: The scales of the prior.
+    """
     return [
         *coefficients("activity", design.activity.deviations),
         NearOpponents(
@@ -132,7 +167,12 @@ def opponents(design: Design, settings: Settings) -> list[Factor]:
 
 # %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #6d0934d7
 def official_ratings(design: Design, settings: Settings) -> list[Factor]:
-    """The `design`'s official ratings measure strengths, with the noise of the `settings`."""
+    """An official rating measures a strength, with noise.
+
+    Args:
+        design: The games before a cut, laid out.
+        settings: The scales of the prior.
+    """
     official, timeline = design.official, design.timeline
     if official is None:
         return []
@@ -142,7 +182,12 @@ def official_ratings(design: Design, settings: Settings) -> list[Factor]:
 
 
 def versions(design: Design, settings: Settings) -> list[Factor]:
-    """Each version in the `design` starts near its predecessor, by the step of the `settings`."""
+    """Each engine version starts near its predecessor.
+
+    Args:
+        design: The games before a cut, laid out.
+        settings: The scales of the prior.
+    """
     successors = At("strengths", design.successors)
     predecessors = At("strengths", design.predecessors)
     return [Links(successors, predecessors, precision=1 / variance_of(settings.version_step))]
@@ -161,7 +206,12 @@ PRIOR_TERMS: list[Callable[[Design, Settings], list[Factor]]] = [
 
 
 def make_prior(design: Design, settings: Settings) -> Prior:
-    """The prior of a `design`, under these `settings`."""
+    """The forecasts' prior: the product of `PRIOR_TERMS`.
+
+    Args:
+        design: The games before a cut, laid out.
+        settings: The scales of the prior.
+    """
     return build_prior(design.timeline, PRIOR_TERMS, design, settings)
 
 # %% ../../../../nbs/api/models/dynamic/forecast/prior.ipynb #cee955f9
