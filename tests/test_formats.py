@@ -456,7 +456,9 @@ def test_the_wild_files_give_their_manifest(real_data):
     for file in pd.read_csv(folder / "MANIFEST.tsv", sep="\t").itertuples():
         unplayed = file.moveless if file.moveless < file.finished else 0
         moveless = "forfeit" if unplayed else None
-        reading = read_games(folder / file.file, chess_variant="all", moveless=moveless)
+        reading = read_games(
+            folder / file.file, chess_variant="all", moveless=moveless, include_casual=True
+        )
         missing = [
             expected - (reading.games.score == score).sum()
             for score, expected in [(1, file.white_wins), (0.5, file.draws), (0, file.black_wins)]
