@@ -8,6 +8,7 @@ __all__ = ['MANY', 'ENOUGH_TO_TELL', 'Verdict', 'Comparison', 'compare']
 # %% ../../../nbs/api/data/matching/comparison.ipynb #1eec02e4
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -57,7 +58,6 @@ class _Evidence:
         relabelled: Whether most of them have another event or speed, and another file name too.
         in_rounds: Whether all of them state their event and round.
         nested: Whether all the sheet's rows are paired, or all the games of their known sheets.
-        log_chance: The log of the chance of so much agreement among different games.
     """
 
     def __init__(self, sheet: Alignment, equal: Mask) -> None:
@@ -72,9 +72,12 @@ class _Evidence:
         self.relabelled = not self.same_name and keys.relabelled(old, new).mean() > 0.5
         self.in_rounds = all(keys.both_state(old, new, key).all() for key in ("event", "round"))
         self.nested = pairs == len(sheet.rows) or sheet.shares_held()[keys["sheet"][old]].min() == 1
-        self.log_chance = self._log_chance(sheet, equal)
+        self._sheet, self._equal = sheet, equal
 
-    def _log_chance(self, sheet: Alignment, equal: Mask) -> float:
+    @cached_property
+    def log_chance(self) -> float:
+        """The log of the chance of so much agreement among different games."""
+        sheet, equal = self._sheet, self._equal
         found = differences(sheet.keys, *sheet.pairs())
         other_results = (found["result"] & ~found["white"] & ~found["black"]).sum()
         if other_results > MOST_SLIPS and not sheet.ignored:
