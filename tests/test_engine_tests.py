@@ -1,7 +1,7 @@
 """`match`, the testers' tables, and the list's margins where games come in pairs."""
 
 import json
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 import chessrank
 from chessrank.cli import main
 from chessrank.data.simulation.engines import UNBALANCED, gauntlet, simulate_pairs
-from chessrank.events.engines.sprt import Sprt
+from chessrank.events.engines.sprt import SPRT_MODELS, Sprt
 from chessrank.reporting.engines.next_games import best_matches
 from chessrank.reporting.engines.ordo import ordo_csv, ordo_text
 
@@ -42,6 +42,7 @@ def run(tmp_path, monkeypatch, capsys, games):
     ("counts", "sprt", "printed"),
     [
         ("379,10170,21828,10640,343", "0,2", ["+3.05 +/- 2.31", "2.945 (-2.94, 2.94)", "H1 is"]),
+        ("Ptnml(0-2): [0, 28, 131, 75, 5], WL/DD Ratio: 1.2", "0,10", ["3.145", "H1 is"]),
         ("[5, 942, 2469, 1050, 5]", "0,3", ["+4.20 +/- 3.43", "play on"]),
         ("127,4883,10712,5150,104", "-1.75,0.25", ["LLR      3.01"]),  # from fastchess's tests
         ("36433,68692,36027", "0,2", ["LLR      0.92", "count as independent"]),  # the same
@@ -55,21 +56,92 @@ def test_counts_give_the_published_figures(run, counts, sprt, printed):
     assert "NaN" not in run("match", *counts.split(","), "--sprt", sprt, "--json")
 
 
-@pytest.mark.parametrize("counts", [[2, 10, 60, 120, 40], [3, 20, 90], [30, 90, 80, 10, 1]])
-def test_a_lopsided_ratio_is_that_of_a_general_optimiser(counts):
+@pytest.mark.parametrize(
+    ("model", "gains", "counts", "llr"),
+    [
+        ("normalized", (0, 10), [0, 28, 131, 75, 5], 3.145),
+        ("normalized", (0, 10), [0, 3, 220, 28, 7], 2.716),
+        ("logistic", (0, 5), [1000, 5880, 1120], 3.39),
+        ("cutechess", (0, 5), [1000, 5880, 1120], 3.39),
+        # The rest are from fastchess's own tests.
+        ("normalized", (0, 2), [365, 16618, 36229, 16974, 390], 2.25),
+        ("normalized", (-1.75, 0.25), [10650, 20431, 10871], 2.30),
+        ("logistic", (0.5, 2.5), [223, 9863, 21279, 10037, 246], -3.07),
+        ("logistic", (0, 2), [871, 26175, 55983, 26678, 821], -4.98),
+        ("logistic", (0.5, 2.5), [21184, 40708, 21404], -1.57),
+        ("bayesian", (0, 2), [68526, 128429, 68965], -1.26),
+        ("bayesian", (0.5, 2.5), [21484, 41111, 21629], -1.13),
+    ],
+)
+def test_each_model_gives_its_tools_ratio(model, gains, counts, llr):
+    assert Sprt(*gains, model=model).llr(counts) == pytest.approx(llr, abs=0.006)
+
+
+@pytest.mark.parametrize("model", ["normalized", "logistic"])
+@pytest.mark.parametrize(
+    "counts", [[2, 10, 60, 120, 40], [3, 20, 90], [30, 90, 80, 10, 1], [1, 3, 220, 28, 7]]
+)
+def test_the_ratio_is_that_of_a_general_optimiser(counts, model):
     values = np.linspace(0, 1, len(counts))
 
-    def likeliest(nelo):
-        def miss(p):
-            deviation = np.sqrt(len(counts) // 2 * p @ (values - p @ values) ** 2)
-            return [(p @ values - 0.5) / deviation * 800 / np.log(10) - nelo, p.sum() - 1]
+    def gain(p):
+        if model == "logistic":
+            return 400 * np.log10(p @ values / (p @ (1 - values)))
+        deviation = np.sqrt(len(counts) // 2 * p @ (values - p @ values) ** 2)
+        return (p @ values - 0.5) / deviation * 800 / np.log(10)
 
-        start, rule = np.full(len(counts), 1 / len(counts)), {"type": "eq", "fun": miss}
+    def likeliest(elo):
+        start = np.full(len(counts), 1 / len(counts))
+        rule = {"type": "eq", "fun": lambda p: [gain(p) - elo, p.sum() - 1]}
         options = {"bounds": [(1e-6, 1)] * len(counts), "constraints": rule, "tol": 1e-12}
         return -minimize(lambda p: -np.log(p) @ counts / sum(counts), start, **options).fun
 
     slow = sum(counts) * (likeliest(10) - likeliest(0))
-    assert Sprt(0, 10).llr(counts) == pytest.approx(slow, rel=1e-4)
+    assert Sprt(0, 10, model=model).llr(counts) == pytest.approx(slow, rel=1e-4)
+
+
+@pytest.mark.parametrize("model", ["bayesian", "cutechess"])
+@pytest.mark.parametrize("counts", [[3, 20, 90], [40, 9000, 25], [500, 1, 450]])
+def test_the_bayeselo_ratio_is_that_of_its_three_chances(counts, model):
+    loss, _, win = np.divide(counts, sum(counts))
+    draw_elo = 200 * np.log10((1 / loss - 1) * (1 / win - 1))
+
+    def chances(elo):
+        loss, win = 1 / (1 + 10 ** ((draw_elo + np.array([elo, -elo])) / 400))
+        return np.array([loss, 1 - loss - win, win])
+
+    elo_per_point = 400 * np.log10(1 / (chances(-1e-3) @ [0, 0.5, 1]) - 1) / 1e-3
+    unit = elo_per_point if model == "cutechess" else 1
+    slow = counts @ np.log(chances(4 / unit) / chances(-1 / unit))
+    assert Sprt(-1, 4, model=model).llr(counts) == pytest.approx(slow, rel=1e-5)
+
+
+@pytest.mark.parametrize("model", SPRT_MODELS)
+@pytest.mark.parametrize("size", [1, 10**7])
+def test_counts_with_empty_bins_give_a_finite_ratio_that_leans_the_right_way(model, size):
+    test = Sprt(-5, 5, model=model)
+    patterns = [*product([0, 1], repeat=3), *product([0, 1], repeat=5 * test.takes_pairs)]
+    for counts in [size * np.array(pattern) for pattern in patterns if any(pattern)]:
+        llr, lead = test.llr(counts), counts @ np.linspace(-1, 1, len(counts))
+        assert llr == pytest.approx(-test.llr(counts[::-1]), rel=1e-6, abs=1e-6)
+        assert size > 1 or test.verdict(llr) == "continue"
+        if lead and test.takes_pairs:
+            assert np.sign(llr) == np.sign(lead)
+
+
+def test_the_model_is_named_and_one_without_pairs_counts_single_games(run):
+    words = ["match", "test.csv", "Lark 9", "Wren 1", "--sprt", "0,5", "--sprt-model"]
+    paired, single = (json.loads(run(*words, it, "--json")) for it in ("logistic", "bayesian"))
+    assert (paired["sprt_model"], paired["pairs"], single["pairs"]) == ("logistic", 40, 0)
+    results = [single["losses"], single["draws"], single["wins"]]
+    assert single["llr"] == Sprt(0, 5, model="bayesian").llr(results)
+    assert "[0, 5] in BayesElo" in run(*words, "bayesian")
+    assert "a win and a loss" in run("match", "9,5,0", "--sprt", "0,5", "--sprt-model", "cutechess")
+
+
+def test_ordos_footer_gives_no_certainty_that_the_games_lack():
+    text = chessrank.ordo(Path(__file__).parent / "fixtures/engines/one_game.csv")
+    assert "White advantage = 0.00\n" in text and "+/-" not in text
 
 
 def test_a_match_counts_its_pairs_from_the_first_names_side(run, games):
@@ -100,6 +172,10 @@ def test_a_match_counts_its_pairs_from_the_first_names_side(run, games):
         (["match", "1,2,3", "--sprt", "2"], "ELO0,ELO1"),
         (["match", "1,2,3", "--sprt", "2,0"], "ELO0 below ELO1"),
         (["match", "1,2,3", "--sprt", "0,2", "--alpha", "5"], "between 0 and 0.5"),
+        (["match", "1,2,3", "--sprt", "0,2", "--sprt-model", "glicko"], "one of normalized"),
+        (["match", "1,2,3,4,5", "--sprt", "0,2", "--sprt-model", "bayesian"], "single games"),
+        (["match", "1,2,3", "--sprt-model", "logistic"], "need a test"),
+        (["match", "1,2,3", "--exclude-abnormal"], "needs games"),
         (["ordo", "test.csv", "-U", "0,15"], "0 to 14"),
         (["ordo", "demo:600", "--out", "test.csv"], "not a list of Ordo's"),
         (["superiority", "test.csv", "--top", "1"], "first 2 to"),

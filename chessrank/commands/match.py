@@ -18,7 +18,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from .inputs import Inputs, open_inputs, typed_names
+from .inputs import FOR_NAMES, Inputs, open_inputs, typed_names
 from ..data.formats.files import has_known_suffix
 from ..data.options import ReadOptions, read_options
 from ..data.sources import Source
@@ -85,6 +85,14 @@ def _from_numbers(numbers: list[float]) -> _Counts:
         return _Counts(games=2 * sum(counts), pairs=sum(counts), pentanomial=counts)
     wins, draws, losses = counts
     return _Counts(games=sum(counts), wins=wins, draws=draws, losses=losses)
+
+# %% ../../nbs/api/commands/match.ipynb #70166ed7
+def _refuse_reading_options(options: dict[str, Any]) -> None:
+    """Counts are taken as they are, so an option for reading games could not take effect."""
+    chosen, defaults = vars(read_options(**options)), vars(ReadOptions())
+    for name in options:
+        if chosen[name] is not defaults[name] and not np.array_equal(chosen[name], defaults[name]):
+            raise InputError(f"The option {name.replace('_', '-')} needs games, and not counts.")
 
 # %% ../../nbs/api/commands/match.ipynb #c2c43e19
 def _two_players(inputs: Inputs, typed: list[str]) -> list[str]:
@@ -226,14 +234,15 @@ def match(
         The counts; `score`, `elo`, `margin`, `nelo`, `nelo_margin` and `los`; the test's
         `sprt_model`, `llr`, `bounds` and `verdict`; and `notes`.
     """
-    read_options(**options)  # refuses a wrong value even where no file is read
     test = _sprt(sprt, alpha=alpha, beta=beta, model=sprt_model.lower().replace("ised", "ized"))
     numbers = _numbers(games)
     if numbers is not None:
+        _refuse_reading_options(options)
         counts = replace(_from_numbers(numbers), player=player, opponent=opponent)
     else:
         typed = [name for name in (player, opponent) if name is not None]
-        inputs = open_inputs(cast(Source | Model, games), **options)
+        uses = FOR_NAMES if typed else ()
+        inputs = open_inputs(cast(Source | Model, games), uses=uses, **options)
         counts = _from_games(inputs, typed, in_pairs=test is None or test.takes_pairs)
 
     result = asdict(counts)

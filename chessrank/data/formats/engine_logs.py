@@ -10,7 +10,6 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
-from itertools import chain, repeat
 from typing import NamedTuple
 
 from .request import Request
@@ -160,13 +159,10 @@ _Row = tuple[int, list[str]]  # a line, and the cells
 
 def _unlisted_rows(test: Scoreboard, checksum: int) -> Iterator[_Row]:
     for score, kinds in test.unlisted.values():
-        for place, (kind, count) in enumerate(kinds.items()):
-            label = f"pair {score.line}.{place} of {checksum:08x}" if score.pentanomial else ""
-            seatings = [[score.first, score.second, RESULTS[kind[0]]]]
-            if score.pentanomial:
-                seatings.append([score.second, score.first, RESULTS[2 - kind[1]]])
-            rows = [(score.line, [*seating, "", "no", label]) for seating in seatings]
-            yield from chain.from_iterable(repeat(rows, count))
+        for place, kind in enumerate(kinds.elements()):
+            label = f"pair {score.line}.{place} of {checksum:08x}" if len(kind) == 2 else ""
+            for half_points in kind:
+                yield score.line, [score.first, score.second, RESULTS[half_points], "", "no", label]
 
 
 def _listed_rows(test: Scoreboard, checksum: int) -> Iterator[_Row]:
