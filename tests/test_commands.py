@@ -177,7 +177,7 @@ def test_update_counts_each_game_once(table, run, games, folder):
     assert "600" in run("update", "fit", "new.csv")
     once = (folder / "fit").read_bytes()
     assert (
-        "600" in run("update", "fit", "new.csv", "old.csv")
+        "600" in run("update", "fit", "new.csv", "old.csv", "--keep-missing")
         and (folder / "fit").read_bytes() == once
     )
     updated, refitted = (table("rate", name).set_index("player") for name in ("fit", "games.csv"))

@@ -365,7 +365,7 @@ def test_the_check(tmp_path):
 
 def test_the_check_of_no_games():
     found = check_games(table(("Ann", "Bo"), result="*"))
-    assert found["games"] == 0 and "unfinished: 1" in format_check(found)
+    assert found["games"] == 0 and "1 game without a result" in format_check(found)
 
 
 KAGGLE = b'"Month #","White Player #","Black Player #","Score"\n1,73,1246,0.5\n'

@@ -206,7 +206,7 @@ COMMANDS = {
     "update": Command(
         "add, correct or remove games in a saved fit",
         [Flag("--save", "FILE"), Flag("--remove", "FILE")],
-        exclusive=[Flag("--new"), Flag("--corrected")],
+        exclusive=[Flag("--new"), Flag("--corrected"), Flag("--keep-missing")],
         operands="FIT [GAMES...]",
         takes_fit=True,
     ),

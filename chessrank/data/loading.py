@@ -21,6 +21,7 @@ import pyarrow.compute as pc
 
 from .assembly import packed_table, placed_times, with_extras
 from .capacity import FEW_GAMES, check_memory
+from .duplicates import drop_duplicates
 from .fields.parsing import ParsedGames
 from .idle_options import refuse_idle_options
 from .options import FILTERS, ReadOptions
@@ -34,13 +35,11 @@ from chessrank.data.stages import (
     Sieve,
     apply_filters,
     drop_casual_games,
-    drop_duplicates,
     drop_mistyped_years,
     filter_dates,
     filter_variant,
     identify_players,
     keep_finished_games,
-    note_pasted_rows,
     settle_player_kind,
     settle_speeds,
 )
@@ -61,7 +60,6 @@ STAGES = (
     settle_speeds,
     filter_variant,
     drop_duplicates,
-    note_pasted_rows,
     apply_filters,
     drop_casual_games,
     settle_player_kind,

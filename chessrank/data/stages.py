@@ -4,25 +4,19 @@
 
 # %% auto #0
 __all__ = ['Sieve', 'keep_finished_games', 'filter_dates', 'drop_mistyped_years', 'identify_players', 'settle_speeds',
-           'filter_variant', 'drop_duplicates', 'note_pasted_rows', 'apply_filters', 'drop_casual_games',
-           'settle_player_kind']
+           'filter_variant', 'apply_filters', 'drop_casual_games', 'settle_player_kind']
 
 # %% ../../nbs/api/data/stages.ipynb #45cda98e
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .assembly import placed_times, plain_table, time_columns
+from .assembly import placed_times, time_columns
 from .casual import casual_games, leaves_out_casual
 from .fields.parsing import ParsedGames
 from .fields.speeds import speeds_by_event
 from .filters import assign_speeds, of_variant, passes_filters, played_between
-from .matching.duplicates import find_duplicates
-from .matching.keys import Duplicates
-from .matching.pasted import pasted_twice
-from .matching.screening import may_be_copies
 from .mistyped import mistyped_years
 from .options import ReadOptions
 from .players.aliases import read_aliases
@@ -243,7 +237,11 @@ def identify_players(sieve: Sieve) -> None:
 def settle_speeds(sieve: Sieve) -> None:
     """Settle the speeds in the `sieve` event by event, and apply the option `event_speeds`."""
     numbers = sieve.rows.numbers
-    numbers["speed"] = speeds_by_event(numbers["speed"], sieve.rows.text["event"], numbers["time"])
+    stated = all(any(use.role == "speed" for use in origin.uses) for origin in sieve.origins)
+    if not stated:  # a table that was read before states them, and its unknown ones stay so
+        numbers["speed"] = speeds_by_event(
+            numbers["speed"], sieve.rows.text["event"], numbers["time"]
+        )
     assign_speeds(sieve.rows, sieve.options.event_speeds, sieve.notes)
 
 
@@ -252,76 +250,6 @@ def filter_variant(sieve: Sieve) -> None:
     as_it_is = sieve.provenance.prepared or sieve.provenance.mixed
     wanted = sieve.options.chess_variant or ("all" if as_it_is else None)
     sieve.keep(of_variant(sieve.rows.text["variant"], wanted), Outcome.VARIANT)
-
-# %% ../../nbs/api/data/stages.ipynb #23a3f529
-class _Comparison(NamedTuple):
-    """Some of the games in play, their places, and the duplicates among them."""
-
-    games: pd.DataFrame
-    places: pd.DataFrame
-    found: Duplicates
-
-
-def _compare(sieve: Sieve, which: Mask) -> _Comparison:
-    """Search some of the games in play for duplicates."""
-    rows = sieve.rows.take(which)
-    games = plain_table(rows, placed_times(sieve.rows)[which])
-    games["fingerprint"] = rows.text["moves"].series().array
-    shapes = [origin.shape for origin in sieve.origins]
-    found = find_duplicates(games, rows.numbers["file"], shapes=shapes)
-    return _Comparison(games.set_axis(np.flatnonzero(which)), places_of(rows), found)
-
-
-def _note_undecided(sieve: Sieve, comparison: _Comparison) -> None:
-    """Note the games that may be duplicates, but are counted."""
-    origins = sieve.origins
-    for (one, other), count in comparison.found.possible_copies.most_common(_MOST_NAMED):
-        sieve.notes.append(
-            f"{origins[one].name} and {origins[other].name} have {counted(count, 'game')} alike, "
-            "too few to show that one repeats the other. All their games are counted."
-        )
-    for both in comparison.found.disputes[:_MOST_NAMED]:
-        first, second = place_names(comparison.places.iloc[list(both)], origins)
-        sieve.notes.append(
-            f"{first} and {second} may be one game with two results. Both are counted: "
-            "if one is wrong, correct it or leave its file out."
-        )
-
-
-def drop_duplicates(sieve: Sieve) -> None:
-    """Leave out each game in the `sieve` that is a copy of another."""
-    suspects = may_be_copies(sieve.rows, len(sieve.origins))
-    if not suspects.any():
-        return
-    comparison = _compare(sieve, suspects)
-    ids_show_nothing = (comparison.found.records["code"] < 0).any()  # files number games alike
-    if len(sieve.origins) > 1 and ids_show_nothing and not suspects.all():
-        suspects[:] = True
-        comparison = _compare(sieve, suspects)
-    _note_undecided(sieve, comparison)
-    games, places, found = comparison
-    copies = found.copies
-    is_copy = np.zeros(len(suspects), bool)
-    is_copy[games.index[copies]] = True
-    sieve.keep(~is_copy, Outcome.DUPLICATE)
-    sieve.duplicates = games.iloc[copies].assign(
-        place=place_names(places.iloc[copies], sieve.origins),
-        twin=place_names(places.iloc[found.original[copies]], sieve.origins),
-    )
-
-# %% ../../nbs/api/data/stages.ipynb #241fae78
-def note_pasted_rows(sieve: Sieve) -> None:
-    """Note a run of games in the `sieve` that looks as if it had been pasted twice."""
-    runs = pasted_twice(sieve.rows)
-    if not runs:
-        return
-    original, copy = runs
-    starts = places_of(sieve.rows).iloc[[original[0], copy[0]]]
-    original_place, copy_place = place_names(starts, sieve.origins)
-    sieve.notes.append(
-        f"The {len(copy):,} games that begin at {copy_place} repeat those at {original_place}. "
-        "Both are counted: if they were pasted twice, delete one copy."
-    )
 
 # %% ../../nbs/api/data/stages.ipynb #8cdaca19
 def apply_filters(sieve: Sieve) -> None:
