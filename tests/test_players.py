@@ -75,7 +75,7 @@ def test_names_are_one_player_only_if_they_cannot_be_two(people, names, columns)
 def test_a_game_between_two_orders_keeps_them_apart():
     rows = [(name, None, DAY) for name in ("Thomas James", "James, Thomas", "JAMES THOMAS")]
     players = whites(*rows, black=["James Thomas", "Bo", "Cy"])
-    assert players[0] == players[1] != players[2]
+    assert players == ["Thomas James", "James, Thomas", "James Thomas"]
 
 
 def test_a_resemblance_is_suggested():

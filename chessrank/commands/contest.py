@@ -16,7 +16,7 @@ from typing import Any, TypeAlias, cast
 
 import pandas as pd
 
-from .fitting import new_model
+from .fitting import new_model, refuse_idle_families
 from chessrank.commands.inputs import (
     FOR_FILES,
     FOR_NAMES,
@@ -207,7 +207,9 @@ def _open_games_or_entry_list(
         if report.games.empty:
             fitting = FitOptions(seed=fitting.seed)
             return Inputs(report.games, new_model(fitting), fitting, given, report.paths)
-    return open_inputs(games, uses=uses, **options)
+    inputs = open_inputs(games, uses=uses, **options)
+    refuse_idle_families(inputs.model, inputs.fitting.families)
+    return inputs
 
 
 def _read_played(

@@ -13,6 +13,7 @@ from typing import Any
 
 import pandas as pd
 
+from .fitting import refuse_idle_families
 from .inputs import FOR_NAMES, Inputs, fitted, open_inputs, typed_names
 from .options import FitOptions
 from .played import Played, forfeit_notes, played_in_event
@@ -167,6 +168,7 @@ def event(
         A row for each player, in order of rank. Its `attrs` hold `notes`, `title` and `tie_breaks`.
     """
     inputs = open_inputs(games, uses=FOR_NAMES if k_factors else (), **options)
+    refuse_idle_families(inputs.model, inputs.fitting.families)
     name, played = played_in_event(inputs, event)
     check_out(out, inputs)
     k = _k_factors(inputs, k_factors or {})

@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from .fitting import refuse_idle_families
 from chessrank.commands.inputs import (
     FOR_FILES,
     FOR_NAMES,
@@ -74,6 +75,7 @@ def predict(
         The pairings in their order, with `p_white`, `p_draw`, `p_black` and `expected_score`.
     """
     inputs = open_inputs(games, uses=FOR_NAMES if pairings is None else FOR_FILES, **options)
+    refuse_idle_families(inputs.model, inputs.fitting.families)
     report = _read_pairings(inputs, pairings, white, black)
     inputs = having_read(inputs, report)
     check_out(out, inputs)

@@ -7,7 +7,7 @@ __all__ = ['Players', 'identify']
 
 # %% ../../../nbs/api/data/players/identity.ipynb #5fc992a4
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, repeat
 from typing import NamedTuple
@@ -111,8 +111,8 @@ def _recognise_saved_players(entries: Entries, merges: Mapping[str, Sequence[str
     entries.labels += [saved[name] for _, name in former]
 
 # %% ../../../nbs/api/data/players/identity.ipynb #61b15a13
-def _best_spelling(games: Counter[str]) -> str:
-    """The spelling to show, given the number of games under each."""
+def _best_spelling(games: Counter[str], everybody: Container[str]) -> str:
+    """The spelling to show, given the number of games under each, and all players' spellings."""
     words_of = {name: person_words(name) for name in games}
     spaced = [words for words in words_of.values() if len(words) > 1]
     every_word = {word for words in spaced for word in words if word.isalpha()}
@@ -122,12 +122,14 @@ def _best_spelling(games: Counter[str]) -> str:
         words = unaccented(name).replace(",", " ").replace(".", " ").split()
         lacking = every_word.difference(words_of[name])
         cut_short = "," in name and any(full.startswith(word) for word in words for full in lacking)
+        without_comma = name.replace(",", "")
         only_initials = sum(len(word) > 1 for word in words) < 2
         odd_case = name.islower() or any(len(word) > 2 and word.isupper() for word in name.split())
         return (
             not TITLES.isdisjoint(words),
             cut_short or only_initials,
             has_affixes(name),
+            without_comma in everybody and without_comma not in games,
             -games[name],
             odd_case,
             name.isascii(),  # it may have lost its accents
@@ -153,6 +155,7 @@ def _roster(entries: Entries, player_of_entry: Ints) -> _Roster:
     spellings = {}
     groups = groups_of(player_of_entry)
     games = np.zeros(len(player_of_entry), np.int64)
+    everybody = {name for name in entries.names if " " in name} if groups else set()
     if groups:
         np.add.at(games, entries.codes, 1)  # bincount would copy the codes to 64 bits
     for group in groups:
@@ -162,7 +165,7 @@ def _roster(entries: Entries, player_of_entry: Ints) -> _Roster:
         for entry in group:
             games_by_spelling[entries.names[entry]] += int(games[entry])
         if len(games_by_spelling) > 1:
-            names[player] = _best_spelling(games_by_spelling)
+            names[player] = _best_spelling(games_by_spelling, everybody)
             spellings[player] = sorted(games_by_spelling)
     return _Roster(names, labels, spellings)
 

@@ -212,7 +212,7 @@ _UNRATED = re.compile(r"(?i)[0?.\-– ]*|n/?a|none|new|unr\w*\.?|ung\w*|ur|nr")
 
 
 def read_id(text: str) -> str:
-    """An id as it is compared: a number without its formatting, and any other text tidied."""
+    """The id in a `text`, as it is compared: a number without its formatting, or else tidied."""
     is_placeholder = not text.strip("0-?. ")
     return "" if is_placeholder else read_fide_id(text) or tidy(text)
 

@@ -265,7 +265,7 @@ def _grouped_by_key(keyed: Iterable[tuple[tuple[int, str], int]]) -> Iterator[li
             yield holders[rank, text]
 
 
-def _steps(block: list[int], entries: Entries, matched: Pairs) -> Iterator[list[int]]:
+def _steps(block: list[int], entries: Entries, verdicts: Verdicts) -> Iterator[list[int]]:
     """The sets of a block's entries that may be one player, in the order of trial."""
     names, labels = entries.names, entries.labels
     but_for_case = [((-1, f"{labels[e][:]} {plain_key(names[e])}"), e) for e in block]
@@ -276,11 +276,16 @@ def _steps(block: list[int], entries: Entries, matched: Pairs) -> Iterator[list[
     if len(block) > LARGEST_BLOCK:  # whose pairs were not all weighed
         return
     for entry in sorted(block, key=lambda entry: (names[entry], labels[entry])):
-        if partners := [e for e in block if (min(e, entry), max(e, entry)) in matched]:
+        if partners := [e for e in block if (min(e, entry), max(e, entry)) in verdicts.matched]:
             yield [entry, *partners]
     bare = {entry: without_id(names[entry], labels[entry]) for entry in block}
     surnames_marked = {marked_key(name) for name in bare.values() if "," in name}
-    for key_of in [spoken_key, _letters] if len(surnames_marked) == 1 else [_letters]:
+    has_two_people = any(
+        (one, other) in verdicts.apart or labels_conflict(labels[one].ids, labels[other].ids)
+        for one, other in combinations(sorted(block), 2)
+    )
+    comma_decides = len(surnames_marked) == 1 and not has_two_people
+    for key_of in [spoken_key, _letters] if comma_decides else [_letters]:
         yield from _grouped_by_key(((0, key_of(name)), entry) for entry, name in bare.items())
 
 
@@ -315,7 +320,7 @@ def _join_block(block: list[int], entries: Entries, verdicts: Verdicts) -> list[
     """The first entry of each entry's cluster."""
     cluster_of = {entry: frozenset([entry]) for entry in block}
     labelled = {entry for entry in block if any(entries.labels[entry])}
-    for sharing in _steps(block, entries, verdicts.matched):
+    for sharing in _steps(block, entries, verdicts):
         for only_unlabelled in (False, True):
             clusters = list({cluster_of[entry] for entry in sharing})
             if only_unlabelled or len(clusters) > LARGEST_BLOCK:
