@@ -137,7 +137,9 @@ def test_the_question_names_the_lines_and_each_answer_works(name, lines, kept, s
 
 def test_moves_that_differ_in_digits_only_are_two_games(tmp_path):
     assert count(CASES / "digits_*.pgn") == 2
-    (tmp_path / "b.pgn").write_text((CASES / "digits_b.pgn").read_text().replace("Birch Cup", "Alder Open"))
+    (tmp_path / "b.pgn").write_text(
+        (CASES / "digits_b.pgn").read_text().replace("Birch Cup", "Alder Open")
+    )
     assert count(CASES / "digits_a.pgn", tmp_path / "b.pgn") == 2
 
 
@@ -317,7 +319,9 @@ def test_rows_that_are_pasted_twice_are_never_counted_twice(dated, start, end, t
 
 def test_a_sheet_that_was_pasted_twice_and_sorted_gets_a_question():
     games = season().drop_duplicates(["date", "white", "black"])
-    assert count(pd.concat([games, games]).sort_values(["date", "white", "black"]), repeats="skip") == len(games)
+    assert count(
+        pd.concat([games, games]).sort_values(["date", "white", "black"]), repeats="skip"
+    ) == len(games)
 
 
 @pytest.mark.parametrize("draws", [0.2, 0.9])
@@ -325,7 +329,10 @@ def test_a_sheet_that_was_pasted_twice_and_sorted_gets_a_question():
 def test_a_schedule_that_is_played_again_is_no_copy(cycle, draws):
     games, rng = sheet(" ".join([cycle] * 30))[:120], np.random.default_rng(0)
     chances = [(1 - draws) / 2, draws, (1 - draws) / 2]
-    runs = [games.assign(result=rng.choice([*RESULTS.values()], len(games), p=chances)) for _ in range(4)]
+    runs = [
+        games.assign(result=rng.choice([*RESULTS.values()], len(games), p=chances))
+        for _ in range(4)
+    ]
     assert count(*runs) == 4 * len(games)
 
 

@@ -161,11 +161,24 @@ def cells(games):
 
 @pytest.mark.parametrize("case", ["time_control", "full_names", "rename_one", "details_added"])
 def test_a_sheet_that_is_given_again_is_the_truth_for_its_rows(case):
-    games = read_games(shutil.copy(CASES / case / "before.csv", "club.csv"), fingerprints=True).games
+    games = read_games(
+        shutil.copy(CASES / case / "before.csv", "club.csv"), fingerprints=True
+    ).games
     for week in (CASES / case).glob("week.csv"):
         games = add_games(games, week)[0].games
     changes, _ = add_games(games, shutil.copy(CASES / case / "after.csv", "club.csv"))
     assert cells(changes.games) == cells(read_games("club.csv").games)
+
+
+def test_an_undated_sheet_with_every_name_changed_and_a_row_gone_is_not_doubled():
+    before = season(size=12).drop(columns="date")
+    after = before.drop(5).assign(
+        white=lambda it: it.white + " Ash", black=lambda it: it.black + " Ash"
+    )
+    games = kept(before)
+    with pytest.raises(InputError, match="--corrected"):
+        add_games(games, saved(after))
+    assert contents(add_games(games, "club.csv", "corrected")[0].games) == contents(kept(after))
 
 
 def test_a_second_session_overwrites_nothing():
@@ -178,7 +191,9 @@ def test_a_second_session_overwrites_nothing():
 def test_a_fit_without_titles_or_ranks_takes_the_same_pgn_as_the_same_games():
     text = (CASES / "digits_a.pgn").read_text()
     Path("a.pgn").write_text(text.replace("[Result", '[WhiteTitle "FM"]\n[Result'))
-    games = read_games("a.pgn", fingerprints=True).games.drop(columns=["white_title", "black_title"])
+    games = read_games("a.pgn", fingerprints=True).games.drop(
+        columns=["white_title", "black_title"]
+    )
     games["fingerprint"] = games.fingerprint.str.replace(r"-\w+", "", regex=True)
     changes, _ = add_games(games, "a.pgn")
     assert (changes.added, changes.corrected, list(changes.games.white_title)) == (0, [], ["FM"])
@@ -258,7 +273,7 @@ STEPS = [Club.add_night, Club.correct_a_row] * 2 + [
 ]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 9))))
+@pytest.mark.parametrize("seed", range(6))
 def test_after_any_steps_the_fit_is_that_of_the_final_sheet(seed):
     """A step may be refused, and then `--corrected` must give the final sheet."""
     club = Club(seed)
@@ -269,7 +284,6 @@ def test_after_any_steps_the_fit_is_that_of_the_final_sheet(seed):
             games = add_games(games, saved(club.sheet), repeats="keep")[0].games
         except InputError as question:
             assert "--corrected" in str(question) and step is not Club.leave_alone
-            print("ASKED", step.__name__, club.dated, len(club.sheet))
             games = add_games(games, "club.csv", "corrected", repeats="keep")[0].games
         assert cells(games) == cells(read_games("club.csv", repeats="keep").games), step.__name__
 

@@ -211,7 +211,7 @@ def _ask_what_it_is(ledger: _Ledger, sheet: int, found: Comparison) -> InputErro
     """The error that asks whether a sheet holds earlier games."""
     report = ledger.report
     name = report.origins[sheet - ledger.first_given].name
-    likeness = "An earlier file of that name had games of the same days."
+    likeness = "It may replace the earlier file of that name, though no row is as before."
     if len(found.old):
         example = found.changed.argmax()
         old, new = found.old[example], found.new[example]
@@ -237,8 +237,8 @@ def _ask_about_lost_games(ledger: _Ledger, sheet: int, lost: Ints) -> InputError
     more = " and others" if len(lost) > _MOST_EXAMPLES else ""
     return InputError(
         f"Nothing was changed: {name} is an earlier sheet again, but no longer has "
-        f"{counted(len(lost), 'game')} to rate: {examples}{more}. Give --corrected to take out "
-        "what it has lost, or --keep-missing to keep that in the fit."
+        f"{counted(len(lost), 'game')} to rate: {examples}{more}. Give --corrected to take such "
+        "games out, or --keep-missing to keep them in the fit."
     )
 
 

@@ -260,6 +260,11 @@ def _pair_in_any_order(sheet: Alignment) -> None:
     if "day" in sheet.compared:
         for names in (sheet.compared + LABELS, sheet.compared):
             sheet.add(*sheet.candidates(names, everywhere, stating="day"))
+    trimmed, sheet.trimmed = sheet.trimmed, np.zeros_like(sheet.trimmed)
+    games, rows = sheet.candidates(sheet.compared, trimmed)
+    mostly_found = len(games) > MOST * trimmed.sum()
+    if not mostly_found or log_chance_in_any_order(sheet, games, rows) >= LOG_UNLIKELY:
+        sheet.trimmed = trimmed
     in_its_sources = (sheet.shares_held()[sheet.source] > 0) | (sheet.source == sheet.namesake)
     sheet.add(*sheet.candidates(sheet.compared, in_its_sources))
     games, rows = sheet.candidates(sheet.compared, ~in_its_sources)
@@ -275,7 +280,7 @@ def _pair_in_any_order(sheet: Alignment) -> None:
 # %% ../../../nbs/api/data/matching/alignment.ipynb #ba8aab8a
 def whole_sources(sheet: Alignment) -> Mask:
     """Which known games are in the earlier sheets that this `sheet` is another version of."""
-    return (sheet.shares_held()[sheet.source] > 0.5) | (sheet.source == sheet.namesake)
+    return (sheet.shares_held()[sheet.source] >= 0.5) | (sheet.source == sheet.namesake)
 
 
 def should_hold(sheet: Alignment) -> Mask:
