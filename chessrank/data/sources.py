@@ -7,10 +7,9 @@ __all__ = ['Item', 'Source', 'source_names', 'Origin', 'places_of', 'place_names
 
 # %% ../../nbs/api/data/sources.ipynb #7fce3a12
 import glob
-import hashlib
 import os
 import shlex
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -118,8 +117,6 @@ class Origin:
         encoding: Its text encoding, if that was not Unicode.
         uses: What became of each column, if it is a table.
         provenance: What it says of itself, if it is a table that was read before.
-        shape: A value that is equal for two copies of a sheet: a digest of its outcomes, rated or
-            not, or its identity if it has too few rows for that to show anything.
     """
 
     name: str
@@ -129,7 +126,6 @@ class Origin:
     encoding: str | None
     uses: list[ColumnUse]
     provenance: Provenance
-    shape: Hashable
 
     @property
     def file_name(self) -> str:
@@ -196,23 +192,19 @@ class ParsedSource:
     count: int = 0
     fingerprints: bool = False
 
-    def add(
-        self, sheet: Sheet, options: ReadOptions, results: bool, identity: Hashable = None
-    ) -> None:
+    def add(self, sheet: Sheet, options: ReadOptions, results: bool) -> None:
         """Parse a sheet, and keep its records.
 
         Args:
             sheet: The records as text.
             options: What the user chose.
             results: Whether they are finished games, and not pairings.
-            identity: What tells the sheet's file or frame from all others.
         """
         if options.engines is not None:  # it bears on time controls and openings too
             sheet.provenance = replace(sheet.provenance, player_kind=player_kind(options.engines))
         rows = parse(sheet, options.date_order, results, options.owner, options.moveless)
         rows.text["game_id"] = sheet["game_id"]
         rows.numbers |= {"marks": sheet.marks, "line": sheet.lines}
-        digest = hashlib.blake2b(rows.numbers["outcome"].tobytes(), digest_size=8).digest()
         origin = Origin(
             name=sheet.name,
             format=sheet.format,
@@ -221,7 +213,6 @@ class ParsedSource:
             encoding=sheet.encoding,
             uses=sheet.uses,
             provenance=sheet.provenance,
-            shape=digest if len(sheet) >= 3 else identity,
         )
         self.parts.append(rows)
         self.origins.append(origin)
@@ -282,8 +273,7 @@ def _read_file(
             ):
                 if not file.extras:
                     sheet.extras = None
-                identity = os.path.realpath(file.absolute_path) if sheet.name == name else None
-                parsed.add(sheet, file.options, file.results, identity)
+                parsed.add(sheet, file.options, file.results)
         except NotGames as error:
             if not stream.found:
                 raise
@@ -385,7 +375,7 @@ def parse_source(
         not_games: list[NotGames] = []
         if isinstance(item, pd.DataFrame):
             sheet = frame_sheet(item, "the frame", column_choices(options.columns), results)
-            parsed.add(sheet, options, results, identity=id(item))
+            parsed.add(sheet, options, results)
         elif not paths:
             parsed.add(frame_sheet(demo_games(str(item)), str(item), {}, results), options, results)
         for content in islice(contents, len(paths)):
