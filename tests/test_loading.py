@@ -97,7 +97,7 @@ def test_ids_come_first():
 
 def test_a_game_between_two_spellings_keeps_them_apart():
     games = load_games(table(("Wang Li", "Li Wang"), ("Wang, Li", "Bo"), ("LI WANG", "Bo")))
-    assert list(games.white) == ["Wang Li", "Wang Li", "Li Wang"]
+    assert list(games.white) == ["Wang Li", "Li Wang", "Li Wang"]
 
 
 def test_the_alias_file(tmp_path):
@@ -182,19 +182,22 @@ def test_games_in_two_files_count_once_and_repeats_stay():
     reading = read_games([first, second])
     assert len(reading.games) == 5 and reading.skipped == {"duplicate": 2}
     assert len(load_games([second, first])) == 5
-    assert len(load_games([first, first.assign(date="2024").drop(columns="round")])) == 3
+    assert (
+        len(load_games([first, first.assign(date="2024").drop(columns="round")], repeats="skip"))
+        == 3
+    )
     for other in (
         {"date": "2024-02-01"},
         {"round": 5},
         {"result": "0-1"},
         {"date": "2024", "event": "Open"},
     ):
-        assert len(load_games([first, first.assign(**other)])) == 6
+        assert len(load_games([first, first.assign(**other)], repeats="keep")) == 6
 
 
 def test_undated_files_are_copies_only_as_a_whole():
     week = table(("Ann", "Bo"), ("Bo", "Cy"), date="")
-    assert len(load_games([week, week])) == 2
+    assert len(load_games([week, week], repeats="skip")) == 2
     assert len(load_games([week, table(("Ann", "Bo"), ("Cy", "Di"), date="")])) == 4
 
 
@@ -310,7 +313,7 @@ def test_adding_games_keeps_names_and_counts_each_game_once():
     new = table(("A. Lee", "BO"), ("A. Lee", "BO"), ("Lee, Ann", "Cy"), ("Cy", "Bo"), ("Cy", "Bo"))
     new = new.assign(white_fide_id=[100001, 100001, 100002, 0, 0], variant=["", "", "", "960", ""])
     new.loc[4, "date"] = ""
-    added, reading = add_games(games, new)
+    added, reading = add_games(games, new, "corrected")
     assert list(added.games.white) == ["Lee, Ann", "Lee, Ann", "Lee, Ann (100002)", "Cy"]
     assert reading.skipped == {"variant": 1} and (added.added, added.known) == (3, 1)
     assert set(added.games.black) == {"Bo", "Cy"}
