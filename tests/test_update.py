@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from test_duplicates import CASES, DAY, season, sheet, weeks
+from test_duplicates import CASES, DAY, NAMES, season, sheet, weeks
 
 import chessrank
 from chessrank.cli import main
@@ -262,7 +262,7 @@ class Club:
         pass
 
 
-FIRST_NAMES = "Ann Bo Cy Di Ed Flo Gus Hal Ida Jo Kai Max".split()
+FIRST_NAMES = [name for name in NAMES.values() if name != "Lu"] + ["Max"]
 STEPS = [Club.add_night, Club.correct_a_row] * 2 + [
     Club.rename_one,
     Club.rename_all,
