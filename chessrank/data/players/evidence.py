@@ -116,7 +116,7 @@ def share_a_session(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Ma
         {
             "player": player_of[positions],
             "session": sides.sessions(games),
-            "opponent": player_of[sides.opposite(positions)],
+            "opponent": sides.names.codes[sides.opposite(positions)],
         }
     )[np.isin(sides.precision[games], [DAY, NONE])]
     shared = _in_common(seats[["player", "session"]], one, other)

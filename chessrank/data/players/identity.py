@@ -30,7 +30,6 @@ from chessrank.data.players.spellings import (
     Entries,
     Labels,
     Pairs,
-    Verdicts,
     find_blocks,
     groups_of,
     join_spellings,
@@ -299,19 +298,17 @@ def _aliased_names(roster: _Roster, aliases: Aliases) -> set[str | None]:
 
 
 def _join_entries(
-    sides: Sides, entries: Entries, aliases: Aliases, by_ratings: bool
+    sides: Sides, entries: Entries, aliases: Aliases, by_evidence: bool
 ) -> tuple[Ints, Pairs]:
     """Each entry's player, and the pairs of similar entries that no label would keep apart."""
     blocks = find_blocks(entries)
-    verdicts = weigh_pairs(sides, entries, blocks)
+    verdicts = weigh_pairs(sides, entries, blocks, by_evidence)
     apart = verdicts.apart | _apart_by_aliases(entries.names, aliases)
     verdicts = verdicts._replace(apart=apart)
-    if not by_ratings:
-        verdicts = Verdicts(apart, matched=set(), unproven=verdicts.unproven | verdicts.matched)
     player = np.unique(join_spellings(entries, blocks, verdicts), return_inverse=True)[1]
     roster = _roster(entries, player)
     joined_to = np.arange(len(roster.names))
-    if by_ratings:
+    if by_evidence:
         joined_to = join_shortened(
             sides,
             player_of=renumbered(entries.codes, player),
@@ -343,7 +340,7 @@ def _assign_players(
         return np.arange(len(entries.names)), set()
     decided = given.apart + (saved.apart if saved is not None else [])
     rules = replace(aliases, apart=aliases.apart + [(one, other) for one, other in decided])
-    return _join_entries(sides, entries, rules, by_ratings=is_update or not given.label)
+    return _join_entries(sides, entries, rules, by_evidence=is_update or not given.label)
 
 
 def _entries_after(

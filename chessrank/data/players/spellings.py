@@ -214,13 +214,16 @@ def _linked_by_a_third(one: str, other: str, spellings: Iterable[str]) -> bool:
     return any(same_name(third, one) and same_name(third, other) for third in spellings)
 
 
-def weigh_pairs(sides: Sides, entries: Entries, blocks: list[list[int]]) -> Verdicts:
+def weigh_pairs(
+    sides: Sides, entries: Entries, blocks: list[list[int]], by_evidence: bool
+) -> Verdicts:
     """Give the verdicts on the pairs of entries that labels leave open.
 
     Args:
         sides: The games.
         entries: The entries of those sides.
         blocks: The groups within which entries are compared, from `find_blocks`.
+        by_evidence: Whether names that only resemble each other may be shown to be one player.
     """
     pairs, alike = [], []
     is_linked = {}  # by each pair of names that only resemble each other
@@ -237,8 +240,8 @@ def weigh_pairs(sides: Sides, entries: Entries, blocks: list[list[int]]) -> Verd
     apart = two_people(sides, entries, pairs)
     in_doubt = {entry for pair in is_linked for entry in pair}
     weighed = [pair for pair in alike if pair not in apart and not in_doubt.isdisjoint(pair)]
-    if not weighed:
-        return Verdicts(apart, set(), set())
+    if not (weighed and by_evidence):
+        return Verdicts(apart, set(), set(is_linked) - apart)
     first, second = np.array(weighed).T
     codes = entries.codes
     ratings = compare_ratings(sides, codes, np.append(first, second), np.append(second, first))
