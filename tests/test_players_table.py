@@ -135,7 +135,7 @@ def test_a_row_that_fits_two_players_goes_to_neither():
 
 def test_the_table_joins_and_parts_players():
     one_id = pd.DataFrame({"player": ["Ann Lee", "Ann Berg"], "id": 7})
-    assert load_games(games_of("Ann Lee", "Berg, Ann"), players=one_id).white.nunique() == 1
+    assert load_games(games_of("Lee, Ann", "Berg, Ann"), players=one_id).white.nunique() == 1
     for names in (["Renée Rook", "Renee Rook"], ["Rook, Al", "Rook, Alan"]):
         games = games_of(*names, white_elo=1873)
         assert load_games(games).white.nunique() == 1

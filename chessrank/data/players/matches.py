@@ -35,7 +35,7 @@ from chessrank.data.players.spellings import (
     two_people,
     without_id,
 )
-from ..values.names import letter_sums, plain_key, same_name
+from ..values.names import letter_sums, loose_key, plain_key, same_name
 from ..values.records import TEXT
 from ...runtime.arrays import Ints, Mask
 from ...runtime.counts import counted
@@ -143,7 +143,11 @@ def _contested(
     rivals = two_people(sides, entries, unlike)
     rivals |= {(a, b) for a, b in pairs if labels_conflict(labels[a], labels[b])}
     rivals |= {
-        (a, b) for a, b in unlike if sure.isdisjoint((a, b)) and not same_name(names[a], names[b])
+        (a, b)
+        for a, b in unlike
+        if sure.isdisjoint((a, b))
+        and loose_key(names[a]) == loose_key(names[b])
+        and not same_name(names[a], names[b])
     }
     return {entry for pair in rivals for entry in pair} - sure
 
