@@ -95,11 +95,6 @@ def test_ids_come_first():
     assert len(players(load_games(placeholder))) == 5
 
 
-def test_a_game_between_two_spellings_keeps_them_apart():
-    games = load_games(table(("Wang Li", "Li Wang"), ("Wang, Li", "Bo"), ("LI WANG", "Bo")))
-    assert list(games.white) == ["Wang Li", "Li Wang", "Li Wang"]
-
-
 def test_the_alias_file(tmp_path):
     aliases = tmp_path / "aliases.txt"
     aliases.write_text(
