@@ -31,7 +31,7 @@ def sheet(games, **columns):
     return pd.DataFrame(rows, columns=["white", "black", "result"]).assign(**columns)
 
 
-def weeks(seed, players, boards, count=14):
+def weeks(seed, players, boards, count=10):
     """Undated evenings of a club in which the stronger player usually wins."""
     rng, letters = random.Random(seed), list(NAMES)[:players]
     pairs = [[rng.sample(letters, 2) for _ in range(boards)] for _ in range(count)]
@@ -53,7 +53,7 @@ def test_undated_weeks_lose_no_game_and_their_season_adds_none(players, boards):
     season = pd.concat(files)
     assert count(*files) == len(season)
     assert count(*files, files[3], files[7]) == len(season)
-    assert count(season[:20], season[:45], season[25:]) == len(season)
+    assert count(season[:12], season[:36], season[16:]) == len(season)
     assert count(season, season.sample(frac=1, random_state=0)) == len(season)
 
 

@@ -142,7 +142,7 @@ def _screen(rows: ParsedGames, sheets: int) -> tuple[Mask, Mask]:
     overlap = (
         _sheets_that_overlap(rows, sheets, same_code) if sheets > 1 else np.zeros((1, 1), bool)
     )
-    suspects |= overlap.any(axis=0)[rows.numbers["file"]] | _in_sheets_with_repeats(rows)
+    suspects |= (overlap.sum(axis=0) > 0)[rows.numbers["file"]] | _in_sheets_with_repeats(rows)
     return suspects, overlap
 
 # %% ../../nbs/api/data/duplicates.ipynb #ad4a8e0e

@@ -393,7 +393,7 @@ def remove_games(games: pd.DataFrame, source: Source, **options: Any) -> tuple[C
     if report.games.empty:
         raise InputError(f"There are no finished games to remove. {report.summary()}")
     both = stacked(games, report.games)
-    keys = MatchKeys(both, sheet=np.arange(len(both)) >= len(games))
+    keys = MatchKeys(both, sheet=np.repeat([0, 1], [len(games), len(report.games)]))
     records, details = pd.DataFrame(keys), [*DETAILS, *LABELS, "id"]
     rows_by_core = records[: len(games)].groupby(CORE).indices
     present = np.ones(len(games), bool)

@@ -190,7 +190,7 @@ def _shadows_its_namesake(sheet: Alignment) -> bool:
     held = (keys["sheet"][sheet.pairs(sheet.equal_rows())[0]] == sheet.namesake).sum()
     mostly_held = held >= _NEARLY_ALL * max(len(earlier), 2 * ENOUGH_TO_TELL)
     if (keys["day"][both] >= 0).any():
-        return mostly_held or (same_time & (keys["day"][rows] >= 0)).any()
+        return bool(mostly_held or (same_time & (keys["day"][rows] >= 0)).any())
     before, after = (np.union1d(keys["first"][it], keys["second"][it]) for it in (earlier, rows))
     as_many = abs(len(before) - len(after)) <= 1 and min(len(rows), len(after)) > FEWEST
     return mostly_held or (as_many and len(np.intersect1d(before, after)) <= 1)

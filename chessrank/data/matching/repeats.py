@@ -41,6 +41,7 @@ def originals_by_id(keys: MatchKeys) -> Ints:
 _WHEN = [*DATE, "clock", "round", *LABELS]
 _BOARD = [*_WHEN, "first", "second", "colour"]
 _EVERY_KEY = [*CORE, *DETAILS, *LABELS, "id"]
+_LOG_USUALLY = np.log(0.7)  # a chance of a sequel that three copies of a run cannot reach
 _PATTERN_ROWS = 4  # that make a row's context, by which a pattern is seen to go round
 
 
@@ -53,6 +54,7 @@ def _pasted_runs(keys: MatchKeys, rows: Ints) -> Ints:
     suspect = (runs.old < runs.new) & (runs.length > 1)
     suspect &= runs.sums(in_full) + log_places < LOG_UNLIKELY
     by_luck = MOST_SLIPS + np.exp(chances.pairing).sum()  # boards that recur at one distance
+    has_other_result = occurrences(boards) > occurrences(hashes)
     context = hashes
     for step in range(1, _PATTERN_ROWS):
         context = mixed(context, np.roll(hashes, -step))
@@ -66,7 +68,8 @@ def _pasted_runs(keys: MatchKeys, rows: Ints) -> Ints:
         same_boards = boards[lag:] == boards[:-lag]
         other_results = same_boards & (hashes[lag:] != hashes[:-lag])
         goes_on = other_results[max(runs.old[run] - 1, 0) : copies[-1] - lag + 2].any()
-        if goes_on or other_results.sum() > by_luck:
+        recurs = has_other_result[copies].any() and chances.sequel[copies].mean() > _LOG_USUALLY
+        if goes_on or recurs or other_results.sum() > by_luck:
             pasted = chances.result[telling].sum() + log_places < LOG_VERY_UNLIKELY
         else:
             pasted = in_full[telling].sum() + log_places < LOG_UNLIKELY
