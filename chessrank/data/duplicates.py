@@ -84,22 +84,24 @@ def settle_doubts(
 
 # %% ../../nbs/api/data/duplicates.ipynb #20a9ab58
 _LONGEST_TYPED_SHEET = 200_000  # rows; a round figure, beyond which programs write them
+_ONE_PLAYER_IN = 16  # of a longer sheet is sampled; a round figure
+_MANY_REPEATS = 0.05  # as a share of its rows; a round figure
 _DAYS_OF_DOUBT = np.array([0, 16, 184, np.inf])  # either side of a time, by its date's precision
 
 
 def _in_sheets_with_repeats(rows: ParsedGames) -> Mask:
-    """Which games are in a sheet that has equal rows."""
+    """Which games are in a sheet that has equal rows. A very long sheet is sampled by player."""
     file = rows.numbers["file"]
-    hashes = file.astype(np.int64)
+    is_long = np.bincount(file) > _LONGEST_TYPED_SHEET
+    sample = np.flatnonzero(~is_long[file] | (rows.text["white"].codes % _ONE_PLAYER_IN == 0))
+    hashes = file[sample].astype(np.int64)
     for name in ("time", "round", "outcome"):
-        hashes = mixed(hashes, rows.numbers[name].astype(np.float64).view(np.int64))
-    for side in SIDES:
-        hashes = mixed(hashes, rows.text[side].codes)
-    in_order = np.sort(hashes)
-    repeated = in_order[1:][in_order[1:] == in_order[:-1]]
-    sizes = np.bincount(file)
-    repeats = np.bincount(file[pd.Index(hashes).isin(repeated)], minlength=len(sizes)) / 2
-    return (repeats > np.where(sizes > _LONGEST_TYPED_SHEET, _FEW_ROWS * sizes, 0))[file]
+        hashes = mixed(hashes, rows.numbers[name][sample].astype(np.float64).view(np.int64))
+    for name in (*SIDES, "event"):
+        hashes = mixed(hashes, rows.text[name].codes[sample])
+    repeats = np.bincount(file[sample], pd.Index(hashes).duplicated(), len(is_long))
+    sampled = np.bincount(file[sample], minlength=len(is_long))
+    return (repeats > is_long * _MANY_REPEATS * sampled)[file]
 
 
 def _sheets_that_overlap(rows: ParsedGames, sheets: int, anywhere: Mask) -> Mask:
