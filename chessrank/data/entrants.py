@@ -44,8 +44,11 @@ class _Entry(NamedTuple):
 def _entry(row: list[str], roles: dict[str, int]) -> _Entry:
     """The entrant in one row, given the position of each role."""
     cells = {role: tidy(row[position]) for role, position in roles.items() if position < len(row)}
-    parts = [cells.get(role) for role in ("player", "surname", "given_name")]
-    return _Entry(", ".join(filter(None, parts)), cells.get("rating", ""), cells.get("fide_id", ""))
+    parts = [cells.get(role, "") for role in ("player", "surname", "given_name")]
+    if parts[-1].endswith(","):  # the comma marks a surname, whatever its column
+        parts.reverse()
+    name = ", ".join(part.rstrip(",") for part in parts if part)
+    return _Entry(name, cells.get("rating", ""), cells.get("fide_id", ""))
 
 
 def _from_table(name: str, rows: list[list[str]]) -> list[_Entry]:

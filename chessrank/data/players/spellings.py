@@ -246,6 +246,11 @@ def weigh_pairs(
     codes = entries.codes
     ratings = compare_ratings(sides, codes, np.append(first, second), np.append(second, first))
     matched = ratings.agree.reshape(2, -1).any(axis=0) | share_a_title(sides, codes, first, second)
+    # A name that is written with its id was told from its namesakes before, and that stands.
+    told_apart = [
+        e for e in in_doubt if without_id(entries.names[e], entries.labels[e]) != entries.names[e]
+    ]
+    matched &= ~np.isin(first, told_apart) & ~np.isin(second, told_apart)
     together = share_a_session(sides, codes, first, second)
     unproven = {
         pair
