@@ -110,6 +110,8 @@ def share_a_session(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Ma
         one: The first player of each pair.
         other: The second player of each pair.
     """
+    if not len(one):
+        return np.zeros(0, bool)
     positions = _sides_of(player_of, np.concatenate([one, other]))
     games = sides.game_of(positions)
     seats = pd.DataFrame(
@@ -120,6 +122,7 @@ def share_a_session(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Ma
         }
     )[np.isin(sides.precision[games], [DAY, NONE])]
     shared = _in_common(seats[["player", "session"]], one, other)
+    seats = seats[seats["session"].isin(shared["session"])]
     with_one_opponent = _in_common(seats, one, other).drop_duplicates(["pair", "session"])
     sessions, explained = (
         np.bincount(rows["pair"], minlength=len(one)) for rows in (shared, with_one_opponent)
@@ -286,7 +289,8 @@ def compare_ratings(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Ra
     uncrowded = games_where(telling & ~_is_crowded(sides, near.rating)[:, None]) > 0
     by_closeness = uncrowded | (close_ratings >= FEWEST_CLOSE_RATINGS)
     beyond_chance = games_where(telling & (distance == 0)) > 0
-    unsure = np.flatnonzero(by_closeness & ~beyond_chance)
+    mostly_close = games_where(close) > games_where(nearby) / 2
+    unsure = np.flatnonzero(by_closeness & mostly_close & ~beyond_chance)
     beyond_chance[unsure] = ~share_a_session(sides, player_of, one[unsure], other[unsure])
 
     same_time = near.months <= SAME_TIME_MONTHS
@@ -295,6 +299,6 @@ def compare_ratings(sides: Sides, player_of: Ints, one: Ints, other: Ints) -> Ra
     return RatingAgreement(
         consistent_share=consistent / np.where(rated > 0, rated, np.nan),
         contemporary=games_where(nearby) > 0,
-        matched=beyond_chance & (games_where(close) > games_where(nearby) / 2),
+        matched=beyond_chance & mostly_close,
         far_apart=ever_far & ~ever_near & (consistent == 0),
     )

@@ -283,6 +283,8 @@ def _apart_by_aliases(names: list[str], aliases: Aliases) -> Pairs:
 def _apart_by_table(entries: Entries) -> Pairs:
     """The pairs of entries with alike names that the players table has as two people."""
     listed = [entry for entry, labels in enumerate(entries.labels) if labels.listed]
+    if not listed:
+        return set()
     short, full = shortenings([entries.names[entry] for entry in listed])
     pairs = ((listed[one], listed[other]) for one, other in zip(short, full, strict=True))
     return {(a, b) for a, b in pairs if entries.labels[a].listed != entries.labels[b].listed}
@@ -317,12 +319,16 @@ def _join_entries(
             apart={(int(player[one]), int(player[other])) for one, other in apart},
             aliased=_aliased_names(roster, aliases),
         )
-    in_games = [labels._replace(listed="") for labels in roster.labels]
+    in_games = {
+        entry: roster.labels[player[entry]]._replace(listed="")
+        for block in blocks
+        for entry in block
+    }
     similar = {
         (one, other)
         for block in blocks
         for one, other in combinations(block[:LARGEST_BLOCK], 2)
-        if not labels_conflict(in_games[player[one]], in_games[player[other]])
+        if not labels_conflict(in_games[one], in_games[other])
     }
     apart |= (similar - verdicts.unproven) | _apart_by_table(entries)
     return np.unique(joined_to[player], return_inverse=True)[1], apart

@@ -47,7 +47,7 @@ def _careers(sides: Sides, names: Ints) -> pd.DataFrame:
 
 def _names_with_a_gap(sides: Sides) -> Ints:
     """The people whose highest and lowest ratings are far enough apart for two bands."""
-    if not sides.peak_ratings.any():
+    if np.isnan(sides.ratings).all():
         return np.zeros(0, np.int64)
     lowest, highest = np.full((2, len(sides.names.values)), np.nan, sides.ratings.dtype)
     np.fmin.at(lowest, sides.names.codes, sides.ratings)

@@ -226,8 +226,9 @@ def all_widest_keys(names: pa.Array) -> tuple[np.ndarray, pa.Array]:
     loose = _with_sorted_words(written)
 
     with_comma = np.flatnonzero(pc.match_substring(names, ","))
-    given_names_first = pc.replace_substring_regex(
-        names.take(with_comma), "^([^,]*),(.*)$", r"\2, \1"
+    halves = pc.split_pattern(names.take(with_comma), ",", max_splits=1)
+    given_names_first = pc.binary_join_element_wise(
+        pc.list_element(halves, 1), pc.list_element(halves, 0), pa.scalar(", ", names.type)
     )
     orders = pa.concat_arrays([written, written_keys(given_names_first)])
     joinable = pc.match_substring_regex(orders, r"^([od]|[^ ]{2,})( [^ ]{2,})+$")
