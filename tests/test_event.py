@@ -22,7 +22,7 @@ ROUNDS += [["0 - U", "3 b  "]]
 @pytest.fixture(autouse=True)
 def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rows = [("2024-03-05", "Cup", 1, "Ann Lee", "Bo Berg", "0-1")] * 3
+    rows = [("2024-03-05", "Cup", number, "Ann Lee", "Bo Berg", "0-1") for number in (1, 2, 3)]
     rows += [("2025-03-04", "Cup", 1, "Ann Lee", "Bo Berg", "1-0")]
     rows += [("2025-03-04", "Cup", 1, "Cy Cyr", "Di Dahl", "+/-")]
     rows += [("2025-03-04", "Cup", 1, "Ed Eck", "bye", "")]

@@ -1,4 +1,4 @@
-"""A players table is read in any form, settles who is who, and stays with the games, unpublished."""
+"""A players table is read in any form, settles who is who, and stays private with the games."""
 
 import base64
 import pickle
