@@ -50,10 +50,10 @@ lint: $(ENV) ## ruff and mypy
 test-notebooks: $(ENV) ## the examples in the notebooks, but for the study's
 	$(ONE_THREAD) $(BIN)/nbdev-test --skip-folder-re '^(study|[_.].*)$$'
 
-test-python: .venv/peers ## pytest, which also runs the study and the peers, and checks the export
+test-python: .venv/peers ## pytest, which also runs the peers and checks the export
 	$(PYTEST) -m "not long"
 
-test-long: .venv/peers ## the tests that replay whole data sets or many seasons; CI runs these too
+test-long: .venv/peers ## the tests on whole data sets, of the study, a cluster and the wheel; CI runs these too
 	$(PYTEST) -m long
 
 refresh: $(ENV) ## run the full Kaggle study, and store its outputs in nbs/study/

@@ -920,6 +920,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                        'chessrank/data/duplicates.py'),
                                            'chessrank.data.duplicates._Search.kept': ( 'api/data/duplicates.html#_search.kept',
                                                                                        'chessrank/data/duplicates.py'),
+                                           'chessrank.data.duplicates._different_totals': ( 'api/data/duplicates.html#_different_totals',
+                                                                                            'chessrank/data/duplicates.py'),
                                            'chessrank.data.duplicates._in_sheets_with_repeats': ( 'api/data/duplicates.html#_in_sheets_with_repeats',
                                                                                                   'chessrank/data/duplicates.py'),
                                            'chessrank.data.duplicates._in_words': ( 'api/data/duplicates.html#_in_words',

@@ -9,6 +9,7 @@ from chessrank.batch.notebooks import NAMED_CHAPTER, PROJECT, chapter_paths, rea
 from chessrank.batch.study import StudyError, study
 from chessrank.evaluation.variants import read_settings
 
+pytestmark = pytest.mark.long
 _, VARIANTS = read_settings(PROJECT / "settings.ini", "quick")
 PATHS = [f"runs/{name}/{name}.ipynb" for name in VARIANTS]
 PATHS += [f"chapters/{path.name}" for path in chapter_paths()]

@@ -140,11 +140,13 @@ def test_a_version_starts_from_its_predecessor():
 
 
 def test_meaningless_families_leave_the_ratings_alone(plain, model):
-    names = {name: f"Engine{'abc'[n % 3]} {n}" for n, name in enumerate(by_name(model).index)}
-    renamed = ChessRank().fit(
-        plain.assign(white=plain.white.map(names), black=plain.black.map(names))
-    )
-    assert (by_name(renamed) - by_name(model).rename(names)).abs().max() < 25
+    def ratings_in(families):
+        players = by_name(model).index
+        names = {name: f"Engine{chr(97 + n % families)} {n}" for n, name in enumerate(players)}
+        engines = plain.assign(white=plain.white.map(names), black=plain.black.map(names))
+        return by_name(ChessRank().fit(engines)).rename({new: old for old, new in names.items()})
+
+    assert (ratings_in(3) - ratings_in(26)).abs().max() < 25
 
 
 def test_ratings_at_a_date_agree_with_the_list_and_the_curves(plain, model):

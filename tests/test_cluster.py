@@ -26,6 +26,7 @@ from chessrank.models.registry import make_model
 from chessrank.runtime import cluster
 from chessrank.runtime.errors import ChessrankError, InputError
 
+pytestmark = pytest.mark.long
 distributed = pytest.importorskip("distributed")
 GAMES = simulate(800).games
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

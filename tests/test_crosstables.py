@@ -155,7 +155,7 @@ def test_grids_one_below_another(read):
 
 def test_sections_are_numbered_apart(read, event):
     reserves = us_chess(event).replace(", ", ", Old ").replace("9000000", "8000000")
-    games = read(f"Section 1\n{us_chess(event)}\nSection 2\n{reserves}").games
+    games = read(f"Section 1\n{us_chess(event)}\nSection 2\n{reserves}", repeats="keep").games
     assert (
         len(games) == 30
         and (games.white.str.contains("Old") == games.black.str.contains("Old")).all()

@@ -194,7 +194,7 @@ def season(first="2014-01-07", size=60):
     return pd.concat(weeks(0, 8, 4, size // 4), ignore_index=True).assign(date=dates.astype(str))
 
 
-@pytest.mark.parametrize("year", ["2141", "2041", "2024", "2015"])
+@pytest.mark.parametrize("year", ["2141", "2041"])
 @pytest.mark.parametrize("rows", [[20, 21], [5, 44], [32, 33, 34, 35]])
 @pytest.mark.parametrize("step", [1, -1])
 def test_mistyped_years_are_left_out_and_named(year, rows, step):
@@ -212,7 +212,9 @@ def test_a_future_year_is_caught_in_a_file_of_its_own_and_at_the_end():
     assert read_games(ending).skipped == {"mistyped": 1}
 
 
-@pytest.mark.parametrize("row, year", [(20, "2004"), (20, "1914"), (59, "2024"), (0, "2024")])
+@pytest.mark.parametrize(
+    "row, year", [(20, "2004"), (20, "1914"), (20, "2015"), (20, "2024"), (59, "2024"), (0, "2024")]
+)
 def test_a_year_that_is_only_doubtful_is_rated_and_named(row, year):
     games = season()
     games.loc[row, "date"] = year + games.date[row][4:]

@@ -356,11 +356,11 @@ def test_bombs_are_refused(tmp_path, monkeypatch):
 )
 def test_the_quick_csv_reader_agrees_with_the_careful_one(tmp_path, monkeypatch, games, oddity):
     path = saved(tmp_path, "Title\r\n" + as_csv(games) + oddity + as_csv(games))
-    careful = load_games(path)
+    careful = load_games(path, repeats="keep")
     with monkeypatch.context() as patch:
         patch.setattr(delimited, "QUICK_FROM_BYTES", 1)
         patch.setattr(streams, "BLOCK_BYTES", 150)
-        pd.testing.assert_frame_equal(load_games(path), careful)
+        pd.testing.assert_frame_equal(load_games(path, repeats="keep"), careful)
         with pytest.raises(InputError, match=f"line {len(games) + 2}: '2-7' is not a result"):
             load_games(saved(tmp_path, as_csv(games) + "2024-01-31,Ann,Bo,2-7\r\n"))
     assert rows(careful) == games * 2

@@ -68,6 +68,7 @@ def test_ctrl_c_stops_without_a_traceback_or_a_file(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.long
 def test_kernels_are_cached_when_the_install_cannot_be_written(tmp_path):
     install, ignore = tmp_path / "chessrank", shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(chessrank.__file__).parent, install, ignore=ignore)

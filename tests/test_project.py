@@ -145,6 +145,7 @@ def test_a_chapter_declares_the_batchs_parameters(path):
     assert not stored or f"the study of {games}" in str(cell.outputs), "run `make refresh`"
 
 
+@pytest.mark.long
 def test_the_wheel_runs_the_study_away_from_the_checkout(tmp_path):
     source, installed = tmp_path / "source", tmp_path / "installed"
     source.mkdir()

@@ -49,7 +49,8 @@ def _in_words(doubt: Doubt, places: pd.DataFrame, origins: list[Origin]) -> str:
         last = places.iloc[
             rows[places["file"].to_numpy()[rows] == places["file"].iloc[rows[0]]][-1]
         ]
-        return first if len(rows) == 1 else f"{first} to {last['line']}"
+        same_line = last["line"] == places["line"].iloc[rows[0]]
+        return first if same_line else f"{first} to {last['line']}"
 
     changes = f", {doubt.changed:,} of them with changes" if doubt.changed else ""
     games = counted(len(doubt.copies), "game")
@@ -120,6 +121,26 @@ def _sheets_that_overlap(rows: ParsedGames, sheets: int, anywhere: Mask) -> Mask
     return overlap & ~np.eye(sheets, dtype=bool)
 
 
+_SUMMED_SHARE = 0.75  # of a sheet's games, on the line of the game before; a round figure
+
+
+def _different_totals(rows: ParsedGames, sheets: int) -> Mask:
+    """For each two sheets, whether they are the totals of two matches, and differ.
+
+    A line such as `+30 =50 -20` is read as games in a made-up order, which any other such line
+    would resemble. Only the totals themselves are evidence.
+    """
+    file, line = rows.numbers["file"], rows.numbers["line"]
+    games = np.bincount(file, minlength=sheets)
+    shares_a_line = np.bincount(file[1:][line[1:] == line[:-1]], minlength=sheets)
+    is_totals = shares_a_line > _SUMMED_SHARE * games
+    for sheet in np.flatnonzero(is_totals):
+        players = {name for side in SIDES for name in rows.text[side].take(file == sheet).texts}
+        is_totals[sheet] = len(players) == 2
+    draws = np.bincount(file[rows.numbers["outcome"] == Outcome.DRAW], minlength=sheets)
+    return np.outer(is_totals, is_totals) & ((games[:, None] != games) | (draws[:, None] != draws))
+
+
 def _keys(rows: ParsedGames, which: Mask) -> tuple[pd.DataFrame, MatchKeys]:
     """The table and the match keys of some games."""
     chosen = rows.take(which)
@@ -141,9 +162,9 @@ def _screen(rows: ParsedGames, sheets: int) -> tuple[Mask, Mask]:
     all_coded = pc.all(pc.greater(pc.utf8_length(ids.values), LONGEST_NUMBER)).as_py()
     if all_coded and (same_code == suspects).all():
         return suspects, ~np.eye(sheets, dtype=bool)
-    overlap = (
-        _sheets_that_overlap(rows, sheets, same_code) if sheets > 1 else np.zeros((1, 1), bool)
-    )
+    overlap = np.zeros((1, 1), bool)
+    if sheets > 1:
+        overlap = _sheets_that_overlap(rows, sheets, same_code) & ~_different_totals(rows, sheets)
     suspects |= (overlap.sum(axis=0) > 0)[rows.numbers["file"]] | _in_sheets_with_repeats(rows)
     return suspects, overlap
 
