@@ -83,3 +83,10 @@ def test_placeholders_do_not_sink_a_grandmasters_handle(rated):
     table = rated("lichess-broadcast", False).set_index("player")
     assert abs(table.rating["GMHikaru"] - table.performance["GMHikaru"]) < 150
     assert table.rating["GMHikaru"] > 2500
+
+
+def test_a_backtest_carries_on_when_later_games_change_the_forecasters_plan(real_data):
+    games = real_data("tcec/games.csv.gz")
+    table = chessrank.backtest(games, model=["chessrank", "elo"], ignore_official_ratings=True)
+    deviance = table.set_index("model")["deviance"]
+    assert deviance["chessrank"] < deviance["elo"]
