@@ -7,6 +7,7 @@ import pytest
 from chessrank.analysis.fairness import weekly_changes
 from chessrank.data.pool import make_pool
 from chessrank.data.simulation.clubs import simulate_club
+from chessrank.models.classical import tuned
 from chessrank.models.classical.validation import forecast_weights, windows
 from chessrank.models.registry import make_model
 
@@ -86,3 +87,14 @@ def test_later_games_move_no_cut_and_no_cut_parts_a_night():
         earlier = make_pool(pool.games[:games])
         assert [start for start, _ in windows(earlier)] == [cut for cut in cuts if cut < games]
         assert (np.diff(forecast_weights(earlier)) >= 0).all()
+
+
+def test_tuning_on_threads_gives_the_same_settings(monkeypatch):
+    games, asked = simulate_club(24).games, []
+    monkeypatch.setattr(tuned, "_FEWEST_THREADED_GAMES", 0)
+
+    def settings_with(threads):
+        monkeypatch.setattr(tuned, "thread_count", lambda: asked.append(threads) or threads)
+        return make_model("elo").fit(games).settings_
+
+    assert settings_with(1) == settings_with(3) and 3 in asked
