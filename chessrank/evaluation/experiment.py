@@ -39,7 +39,7 @@ class Variant:
         sweep: The stages by which the others are chosen. Each has a label and its *points*, which
             are the combinations of settings to try.
         sweep_views: The views in which each point is tried.
-        seeds: The seeds of the final fit. The sweep uses the first.
+        seeds: The seeds of the final fit. The cuts' sweeps take them in turn, from the last cut.
         folds: At how many cuts the whole experiment is repeated.
         sweep_games: The most games that a fit of the sweep learns from, or `None` for all.
         train_games: The most games that any fit learns from, or `None` for all.
@@ -217,16 +217,17 @@ def run_experiment(model: Model, variant: Variant, games: pd.DataFrame) -> Run:
     """
     started = perf_counter()
     folds = walk_forward(games, variant.folds)
-    model = clone(model, **variant.settings | {"seed": variant.seeds[0]})
+    model = clone(model, **variant.settings)
     trials, forecasts, rating_lists = [], [], []
     seconds = {}
     for cut, fold in enumerate(folds, start=1):
         number = len(folds) - cut  # the last is fold 0
-        chosen = model
+        sweep_seed = variant.seeds[number % len(variant.seeds)]
+        chosen = clone(model, seed=sweep_seed)
         if variant.sweep:
             validation = _latest(holdout(fold.train), variant.sweep_games, variant.train_games)
-            chosen, tried = staged_sweep(model, variant, validation)
-            trials += [{"fold": number} | trial for trial in tried]
+            chosen, tried = staged_sweep(chosen, variant, validation)
+            trials += [{"fold": number, "seed": sweep_seed} | trial for trial in tried]
         final = _latest(fold, variant.train_games)
         for seed in variant.seeds:
             _log.info("Final fit at cut %d of %d, seed %d", cut, len(folds), seed)
