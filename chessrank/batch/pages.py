@@ -17,6 +17,7 @@ from nbformat.v4 import new_markdown_cell, new_raw_cell
 
 from .notebooks import has_tag
 from .reference import anchors, breadcrumbs, import_path, only_imports, used_names
+from .sections import without_skipped_sections
 
 # %% ../../nbs/api/batch/pages.ipynb #82bf0b50
 OPENING = re.compile(r"\s*# +(?P<title>.+)\s*(?P<description>(?:^>.*\n?)*)", flags=re.M)
@@ -145,7 +146,7 @@ def as_page(path: str, notebook: NotebookNode, pages: Collection[str]) -> Notebo
         new_markdown_cell(breadcrumbs(path)),
         new_markdown_cell(_SWITCH if path.startswith("study/") else import_path(notebook)),
     ]
-    for cell in page.cells:
+    for cell in without_skipped_sections(page.cells):
         if not _is_hidden(cell):
             cells += [new_markdown_cell(anchors(cell)), cell]
     cells.append(new_markdown_cell(used_names(path, notebook, pages)))
