@@ -59,7 +59,7 @@ def _skip_lines(cell: NotebookNode) -> list[str]:
 
 
 def without_skipped_sections(cells: Sequence[NotebookNode]) -> list[NotebookNode]:
-    """The `cells` of an executed notebook, with each skipped section cut to its heading and line."""
+    """Executed `cells`, with each skipped section cut to its heading and one line."""
     if not any(map(_skip_lines, cells)):
         return list(cells)
     kept: list[NotebookNode] = []
