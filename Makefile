@@ -20,15 +20,14 @@ endif
 .PHONY: all study site lab export test lint test-notebooks test-python test-long refresh refresh-named
 .PHONY: refresh-front bench-accuracy bench-ratings bench-speed bench-parts quarto help
 
-all: site study ## render the site, and study GAMES (demo, kaggle2010 or files) into out/
-	@echo "The analysis and the manual: file://$(CURDIR)/_site/index.html"
+all: study site ## study GAMES (demo, kaggle2010 or files) into out/, then render the project's site
 
 study: quarto ## only the study; OPTIONS="--variant elo" goes to `chessrank study`
 	$(BIN)/chessrank study $(GAMES) --out "$(OUT)" $(OPTIONS)
 
 site: quarto ## render the notebooks under nbs/ as they are stored, into _site/
-	@echo "Rendering the site. The first time takes a few minutes."
-	@$(BIN)/python -c "from chessrank.batch.website import project_site; print(project_site('_site').as_uri())"
+	@echo "Rendering the project's site: the stored study of real games, the manual and the API."
+	@$(BIN)/python -c "from chessrank.batch.website import project_site; print('Site:', project_site('_site').as_uri())"
 
 lab: $(ENV) ## open the notebooks in JupyterLab
 	$(BIN)/jupyter lab
@@ -66,13 +65,15 @@ refresh: $(ENV) ## run the full Kaggle study, and store its outputs in nbs/study
 	  else echo "Chapter 13 is left as it was: it needs CHESSRANK_DATA/kingbase."; fi
 
 refresh-named: $(ENV) ## run chapter 13 on KingBase, and store its outputs; needs CHESSRANK_DATA
-	$(BIN)/chessrank study "$${CHESSRANK_DATA:?must name the folder that holds kingbase}/kingbase" --chapter 13 --out out/kingbase --no-site
+	$(BIN)/chessrank study "$${CHESSRANK_DATA:?must name the folder that holds kingbase}/kingbase" \
+	  --players "$$CHESSRANK_DATA/kingbase/players.csv.gz" --chapter 13 --out out/kingbase --no-site
 	$(BIN)/python -c "from chessrank.batch.notebooks import refresh_named_chapter; refresh_named_chapter('out/kingbase')"
 	@$(MAKE) refresh-front
 
-refresh-front: $(ENV) ## store the chapters' findings in the front page; the refreshes above do this
+refresh-front: $(ENV) ## store the chapters' findings in the front page, and the README's picture; the refreshes above do this
 	$(BIN)/jupyter execute --inplace nbs/index.ipynb
 	$(BIN)/nbdev-clean --fname nbs/index.ipynb
+	$(BIN)/python -c "from chessrank.batch.front_page import save_opening_picture; save_opening_picture('nbs/network.png')"
 
 bench-accuracy: .venv/peers ## forecasts beside the peers; needs CHESSRANK_DATA
 	$(BIN)/python benchmarks/accuracy.py $(OPTIONS)

@@ -23,7 +23,9 @@ format:
     theme: default # the named themes fetch their fonts from the web
     html-math-method: mathml
     css: site/style.css
-    include-after-body: site/script.html
+    include-after-body:
+      - site/script.html
+      - site/small_screens.html
     search: false # no index of Quarto's: site/prose.lua makes it
     toc: true
     toc-location: right-body

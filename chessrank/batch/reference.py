@@ -6,15 +6,12 @@
 __all__ = ['only_imports', 'anchors', 'import_path', 'breadcrumbs', 'used_names']
 
 # %% ../../nbs/api/batch/reference.ipynb #a041b493
-import ast
 import posixpath
 import re
 from collections.abc import Collection
 from symtable import symtable
 
 from nbformat import NotebookNode
-
-from .notebooks import notebook_code
 
 # %% ../../nbs/api/batch/reference.ipynb #f19b4dea
 def only_imports(source: str) -> bool:
@@ -64,6 +61,9 @@ def breadcrumbs(path: str) -> str:
     return f"::: breadcrumbs\n{' / '.join([*crumbs, own])}\n:::" if crumbs else ""
 
 # %% ../../nbs/api/batch/reference.ipynb #841d57ab
+_IMPORT = re.compile(r"^ *from chessrank\.([\w.]+) import (\([^)]*|.*)", flags=re.M)
+
+
 def used_names(path: str, notebook: NotebookNode, pages: Collection[str]) -> str:
     """Markdown that links each name which a notebook imports to the page that defines it.
 
@@ -73,10 +73,10 @@ def used_names(path: str, notebook: NotebookNode, pages: Collection[str]) -> str
         pages: The paths of the site's notebooks. A name whose page is absent gets no link.
     """
     links: dict[str, str] = {}
-    for node in ast.walk(ast.parse("\n".join(notebook_code(notebook)))):
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("chessrank."):
-            page = "/".join(["api", *str(node.module).split(".")[1:]]) + ".ipynb"
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    for module, imported in _IMPORT.findall(re.sub("#.*", "", code)):
+        if (page := f"api/{module.replace('.', '/')}.ipynb") in pages:
             url = posixpath.relpath(page, posixpath.dirname(path) or ".")
-            links |= {one.name: f"{url}#api-{one.name}" for one in node.names if page in pages}
+            links |= {name: f"{url}#api-{name}" for name in re.findall(r"(\w+)[^,]*", imported)}
     listed = ", ".join(f"[`{name}`]({links[name]})" for name in sorted(links, key=str.lower))
     return f"::: used-names\nThis page uses {listed}.\n:::" if links else ""

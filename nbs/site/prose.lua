@@ -1,5 +1,5 @@
--- A Quarto filter. It keeps numbers and intervals on one line, marks the verdicts in a table, and writes
--- the page's prose, section by section, to NOTEBOOK.json for the search index.
+-- A filter, for Quarto and for quick_pages.lua. It keeps numbers and intervals on one line, marks the verdicts
+-- in a table, and writes the page's prose, section by section, to NOTEBOOK.json for the search index.
 
 local stringify = pandoc.utils.stringify
 local NOT_PROSE = { hidden = true, ["import-path"] = true, ["used-names"] = true }
@@ -22,12 +22,12 @@ local function table_word(word)
   if word.text:find("^%u+%-%u+") then return pandoc.Span(word, { class = "text-nowrap" }) end -- PM-RMSE
 end
 
-function Table(element)
+local function mark_table(element)
   return element:walk({ Plain = table_cell, Str = table_word })
 end
 
 -- In a sentence, "0.0091 to 0.0125" is joined by spaces that do not break.
-function Inlines(words)
+local function join_intervals(words)
   local function is(place, pattern)
     return words[place] and words[place].t == "Str" and words[place].text:find(pattern)
   end
@@ -39,7 +39,7 @@ function Inlines(words)
   return words
 end
 
-function Pandoc(page)
+local function write_prose(page)
   local parts = pandoc.List({ { anchor = "", section = "", text = stringify(page.meta.description or "") } })
 
   local import_path = "" -- goes last, to be the excerpt only for a name that the prose lacks
@@ -69,7 +69,9 @@ function Pandoc(page)
     end,
   })
   parts[1].text = parts[1].text .. import_path
-  local file = assert(io.open(quarto.doc.input_file .. ".json", "w"))
-  file:write(quarto.json.encode(parts))
-  file:close()
+  local notebook = page.meta.notebook or quarto.doc.input_file
+  local file <close> = assert(io.open(notebook .. ".json", "w"))
+  file:write(pandoc.json.encode(parts))
 end
+
+return { { Table = mark_table, Inlines = join_intervals, Pandoc = write_prose } }
