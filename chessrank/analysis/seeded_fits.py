@@ -14,7 +14,6 @@ import pandas as pd
 
 from .comparisons import ChapterSplit, by_how_much, in_words, score_table
 from .differences import Forecasts, difference, mean_score
-from .variant_names import capitalised
 from ..evaluation.model import Model
 from ..evaluation.protocol import clone, score_games
 from ..models.registry import make_model
@@ -90,9 +89,15 @@ def standing(name: str, by_seed: Sequence[pd.DataFrame], rivals: Mapping[str, Fo
         rivals: The scored games of each rival, by what a sentence calls it.
     """
     differences = {rival: difference(by_seed, theirs) for rival, theirs in rivals.items()}
-    outcomes = listing(f"{in_words(found)} {rival}" for rival, found in differences.items())
+    by_verb: dict[str, list[str]] = {}
+    for rival, found in differences.items():
+        by_verb.setdefault(in_words(found), []).append(rival)
+    outcomes = ", and ".join(
+        f"{verb} {listing(them, 'or' if verb.startswith('cannot') else 'and')}"
+        for verb, them in by_verb.items()
+    )
     figures = " ".join(
         f"Compared with {rival}, its deviance is {by_how_much(found)}."
         for rival, found in differences.items()
     )
-    return f"**{capitalised(name)} {outcomes}** on these {len(by_seed[0]):,} test games. {figures}"
+    return f"On these {len(by_seed[0]):,} test games, **{name} {outcomes}.** {figures}"
