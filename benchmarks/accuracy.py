@@ -124,7 +124,7 @@ def run_entry(
             own = {"spread": model.spread, "drift": model.drift} if isinstance(model, Peer) else {}
             settings.append(own | model.curve._asdict())
         elif name in BASELINES:
-            settings.append(model.settings_)
+            settings.append(model.settings_ | {"slope": model.slope_})
     forecasts = pd.concat(parts, ignore_index=True)
     forecasts.attrs = {
         "settings": settings,

@@ -167,7 +167,41 @@ def test_elo_tunes_itself_to_the_pool():
     assert shifting.settings_["white_advantage"] == pytest.approx(100, abs=25)
 
 
-@pytest.mark.parametrize("settings", [{"k": -1}, {"k": "32"}, {"k": np.nan}, {"metric": "mse"}])
+def months_of_form(months=40):
+    """Four players' games, a hundred a month.
+
+    Form lasts only for the month, so a large K pays within it, and no rating says anything later.
+    """
+    rng = np.random.default_rng(0)
+    rows = []
+    for month in range(months):
+        form = rng.normal(0, 1.5, 4)
+        for game in range(100):
+            white, black = rng.choice(4, 2, replace=False)
+            won = rng.random() < 1 / (1 + np.exp(form[black] - form[white]))
+            rows.append((month, game, f"Player {white}", f"Player {black}", float(won)))
+    return pd.DataFrame(rows, columns=["time", "round", "white", "black", "score"])
+
+
+@pytest.mark.parametrize("name", ["elo", "fide", "glicko2", "stephenson"])
+def test_ratings_that_go_stale_forecast_hardly_worse_than_a_coin(name):
+    games = months_of_form()
+    earlier, later = games[games["time"] < 30], games[games["time"] >= 30]
+    tuned, textbook = (make_model(name, slope=slope).fit(earlier) for slope in (None, 1))
+    assert -tuned.score(later) < np.log(2) + 0.01 < -textbook.score(later)
+    pd.testing.assert_frame_equal(tuned.ratings(), textbook.ratings())
+
+
+def test_the_slope_follows_each_fit_and_stays_near_one_where_strengths_last():
+    model = make_model("elo").fit(months_of_form())
+    assert model.slope_ < 0.3
+    model.fit(simulate(4000, 60, 20, drift=0, careers=False).games)
+    assert model.slope_ == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"k": -1}, {"k": "32"}, {"k": np.nan}, {"metric": "mse"}, {"slope": -1}]
+)
 def test_a_bad_setting_is_named(games, settings):
     with pytest.raises(InputError, match=rf"\b{next(iter(settings))} is"):
         make_model("elo", **settings).fit(games)

@@ -222,7 +222,7 @@ class FideRated(Rated):
 # %% ../../../nbs/api/models/classical/fide_list.ipynb #4311a174
 @dataclass(eq=False, kw_only=True)
 class Fide(TunedModel):
-    """FIDE's rules. Only the forecasts' White term and newcomer's offset are tuned.
+    """FIDE's rules. Only the forecasts' White term, newcomer's offset and slope are tuned.
 
     Attributes:
         initial_rating: Rates at once, at this value, a player who brings no official rating.
@@ -264,7 +264,7 @@ class Fide(TunedModel):
     def _listed(self) -> FideList:
         return cast(FideRated, self.rated_).listed
 
-    def _expected(self, pairings: pd.DataFrame) -> Floats:
+    def _by_own_curve(self, pairings: pd.DataFrame) -> Floats:
         codes = self._pairing_codes(pairings)
         official = official_ratings(pairings)
         from_list = self._listed.rated[codes] | np.isnan(official)

@@ -4,14 +4,14 @@
 
 # %% auto #0
 __all__ = ['Values', 'Rater', 'EVEN_GAMES', 'LEAST_ADVANTAGE_DEVIATION', 'FOUNDING_DAYS', 'FOUNDING_GAMES', 'REPORT_PROTOCOL',
-           'Hyperprior', 'best_settings', 'Rated', 'fitted_at_once', 'Validation', 'TunedModel']
+           'Hyperprior', 'best_settings', 'Rated', 'fitted_at_once', 'Validation', 'with_slope', 'TunedModel']
 
 # %% ../../../nbs/api/models/classical/tuned.ipynb #ccdd185d
 import logging
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from math import isfinite
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple
@@ -30,9 +30,10 @@ from chessrank.evaluation.newcomers import (
     offset_error,
     with_newcomer_offset,
 )
+from ...evaluation.protocol import clone
 from ...evaluation.splits import held_out
 from ...evaluation.summary import COEFFICIENT_COLUMNS
-from .validation import forecast_weights, summed_loss, windows
+from .validation import forecast_weights, summed_loss, window_folds
 from ...runtime.arrays import Floats, Ints, Mask
 from ...runtime.counts import counted
 from ...runtime.errors import InputError
@@ -214,6 +215,20 @@ def _refitted(
 
     return Validation(rows, signs[rows], forecast)
 
+# %% ../../../nbs/api/models/classical/tuned.ipynb #816a0f40
+_SLOPE_PRIOR = Hyperprior(1, 0.3, 0.01, 3, log=False)  # round figures
+
+
+def with_slope(expected: Floats, advantage: Floats, slope: float) -> Floats:
+    """White's expected scores, with each difference in rating multiplied by a slope.
+
+    Args:
+        expected: White's expected score in each game, by the system's own curve.
+        advantage: White's advantage in each game, in log odds. The slope leaves it whole.
+        slope: The factor on the rest of the log odds.
+    """
+    return expit(advantage + slope * (logit(expected) - advantage))
+
 # %% ../../../nbs/api/models/classical/tuned.ipynb #e88e6154
 FOUNDING_DAYS = 28  # a round figure
 FOUNDING_GAMES = 20  # a round figure
@@ -234,11 +249,12 @@ _FEWEST_THREADED_GAMES = 20_000  # for an online rule, whose trials share nothin
 # %% ../../../nbs/api/models/classical/tuned.ipynb #200ed841
 @dataclass(eq=False, kw_only=True)
 class TunedModel(ScoreModel):
-    """A classical system. After `fit`, `settings_` holds every setting, given or tuned.
+    """A classical system. After `fit`, `settings_` and `slope_` hold its settings.
 
     Attributes:
         white_advantage: White's advantage, in rating points. None tunes it.
         newcomer_offset: What forecasts add to a newcomer's rating, in points. None tunes it.
+        slope: What forecasts multiply a difference in rating by. None tunes it.
         metric: What tuning minimises, "deviance" or "pm_rmse".
         steady: Whether to tune on a weighted walk forward, or else on the last window alone.
         priors: The system's own settings, each with its prior.
@@ -247,6 +263,7 @@ class TunedModel(ScoreModel):
 
     white_advantage: float | None = None
     newcomer_offset: float | None = None
+    slope: float | None = None
     metric: str = "deviance"
     steady: bool = True
 
@@ -273,10 +290,7 @@ class TunedModel(ScoreModel):
         if self.online:
             signs = self._debut_signs(pool)[rows]
             return Validation(rows, signs, lambda settings: rate(settings).forecasts[rows])
-        row = np.arange(len(pool))
-        spans = [(start, end) for start, end in windows(pool) if rows[end - 1]]
-        folds = [(row < start, (start <= row) & (row < end) & rows) for start, end in spans]
-        return _refitted(pool, self._rater, folds)
+        return _refitted(pool, self._rater, window_folds(pool, rows))
 
     def _tune(self, pool: Pool, rate: Rater, given: Values, free: dict[str, Hyperprior]) -> Values:
         """Every setting: those that are `given`, and the best values of the `free` ones."""
@@ -309,6 +323,9 @@ class TunedModel(ScoreModel):
     def _fit_scores(self, pool: Pool, pairings: pd.DataFrame | None) -> Floats:
         if self.metric not in ("pm_rmse", "deviance"):
             raise InputError(f"The tuning metric is pm_rmse or deviance, not {self.metric!r}.")
+        if self.slope is not None:
+            _checked_setting("slope", self.slope, _SLOPE_PRIOR)
+        vars(self).pop("slope_", None)  # that of an earlier fit
         shared = {"white_advantage": _advantage_prior(pool), "newcomer_offset": _OFFSET_PRIOR}
         priors = self.priors | shared
         free = {name: prior for name, prior in priors.items() if getattr(self, name) is None}
@@ -327,13 +344,57 @@ class TunedModel(ScoreModel):
     def _fit_newcomers(self, pool: Pool) -> float:
         return self.settings_["newcomer_offset"] / ELO_PER_LOGIT
 
+    @property
+    def _tunes_slope(self) -> bool:
+        return self.slope is None and self.online and self.steady
+
+    @cached_property
+    def slope_(self) -> float:
+        """The forecasts' slope. No rating needs it, so it is tuned when it is first asked for."""
+        if self._tunes_slope:
+            return self._tuned_slope(self._fitted_pool())
+        return 1.0 if self.slope is None else self.slope
+
+    def _tuned_slope(self, pool: Pool) -> float:
+        """The best slope for forecasts of each window from the list that stood before it."""
+        weight = self._weights(pool)
+        folds = window_folds(pool, weight > 0)
+        if not folds:
+            return _SLOPE_PRIOR.guess
+        parts = []
+        for earlier, later in folds:
+            standing = clone(self, **self.settings_).fit(pool.games[earlier])
+            games = pool.games[later]
+            parts.append([standing._by_own_curve(games), standing._newcomer_signs(games)])
+        expected, signs = np.hstack(parts)
+        rows = np.any([later for _, later in folds], axis=0)
+        advantage = self._advantage(pool.colours_known[rows])
+        loss = summed_loss(pool.keep(rows), weight[rows], self.metric)
+
+        def loss_of(tried: Values) -> float:
+            sloped = with_slope(expected, advantage, tried["slope"])
+            return loss(with_newcomer_offset(sloped, signs, self.newcomer_offset_))
+
+        return best_settings(loss_of, {"slope": _SLOPE_PRIOR}, tolerance=1e-4)["slope"]
+
+    def _advantage(self, coloured: Mask) -> Floats:
+        """White's advantage in each of some games, in log odds."""
+        return self.settings_["white_advantage"] / ELO_PER_LOGIT * coloured
+
     def _expected(self, pairings: pd.DataFrame) -> Floats:
+        advantage = self._advantage(colours_known(pairings))
+        return with_slope(self._by_own_curve(pairings), advantage, self.slope_)
+
+    def _by_own_curve(self, pairings: pd.DataFrame) -> Floats:
+        """White's expected score in each pairing, as the system itself defines it."""
         white, black = self._codes(pairings["white"]), self._codes(pairings["black"])
         month = days(pairings["time"]) / DAYS_PER_MONTH
         return self.rated_.expected(white, black, colours_known(pairings), month)
 
     def _learned(self) -> dict[str, Any]:
         tuned = {name: self.settings_[name] for name in self.priors if getattr(self, name) is None}
+        if self._tunes_slope:
+            tuned["slope"] = self.slope_
         return tuned | {"drawishness": self.drawishness_}
 
     def _offset_errors(self) -> tuple[float, float]:

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MEMORY_GAMES', 'MEMORY_SHARE', 'HALF_WEIGHT_GAMES', 'FIRST_CUT', 'WINDOW_SHARE', 'forecast_weights', 'windows',
-           'summed_loss']
+           'window_folds', 'summed_loss']
 
 # %% ../../../nbs/api/models/classical/validation.ipynb #0d3ff1ab
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ import numpy as np
 
 from ...data.pool import Pool
 from ...evaluation.metrics import deviances
-from ...runtime.arrays import Floats
+from ...runtime.arrays import Floats, Mask
 
 # %% ../../../nbs/api/models/classical/validation.ipynb #80c0f29e
 MEMORY_GAMES = 20_000
@@ -48,6 +48,18 @@ def windows(pool: Pool) -> Iterator[tuple[int, int]]:
         end = cut_after(start + WINDOW_SHARE * _memory(start))
         yield start, end
         start = end
+
+
+def window_folds(pool: Pool, counted: Mask) -> list[tuple[Mask, Mask]]:
+    """For each window that has games that count, the games before it and those games.
+
+    Args:
+        pool: The games.
+        counted: Which games have a weight. They are the latest ones.
+    """
+    row = np.arange(len(pool))
+    spans = [(start, end) for start, end in windows(pool) if counted[end - 1]]
+    return [(row < start, (start <= row) & (row < end) & counted) for start, end in spans]
 
 # %% ../../../nbs/api/models/classical/validation.ipynb #21608c28
 def summed_loss(pool: Pool, weight: Floats, metric: str) -> Callable[[Floats], float]:
