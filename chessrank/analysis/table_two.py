@@ -11,8 +11,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from .claims import Runs, as_reported
+from .differences import run_score
 from ..evaluation.experiment import Run
-from ..evaluation.metrics import measure
 from ..evaluation.protocol import VIEWS
 
 # %% ../../nbs/api/analysis/table_two.ipynb #e9d5efa9
@@ -52,7 +52,7 @@ _TITLES = {"pm_rmse": "PM-RMSE", "accuracy_thirds": "Accuracy"}
 
 
 def table_two(runs: Runs, with_report: bool) -> pd.DataFrame:
-    """Tabulate each run's PM-RMSE and accuracy in each view.
+    """Tabulate each run's PM-RMSE and accuracy on the last window, as means over its seeds.
 
     Args:
         runs: The runs to show, a row each.
@@ -68,6 +68,6 @@ def table_two(runs: Runs, with_report: bool) -> pd.DataFrame:
         if with_report:
             columns[f"{title}, report"] = {name: row[metric] for name, row in printed.items()}
         for view in VIEWS:
-            scores = {name: measure(run.scored(view), metric) for name, run in runs.items()}
+            scores = {name: run_score(run, view, metric) for name, run in runs.items()}
             columns[f"{title}, {view}"] = scores
     return pd.DataFrame(columns, index=pd.Index(runs, name="Variant"), dtype=float)
