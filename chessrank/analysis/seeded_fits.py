@@ -92,10 +92,11 @@ def standing(name: str, by_seed: Sequence[pd.DataFrame], rivals: Mapping[str, Fo
     by_verb: dict[str, list[str]] = {}
     for rival, found in differences.items():
         by_verb.setdefault(in_words(found), []).append(rival)
-    outcomes = ", and ".join(
+    *others, last = (
         f"{verb} {listing(them, 'or' if verb.startswith('cannot') else 'and')}"
         for verb, them in by_verb.items()
     )
+    outcomes = ", ".join([*others, f"and {last}"]) if others else last
     figures = " ".join(
         f"Compared with {rival}, its deviance is {by_how_much(found)}."
         for rival, found in differences.items()
