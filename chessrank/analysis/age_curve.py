@@ -68,7 +68,7 @@ def rating_change(steps: pd.DataFrame, start: int, end: int) -> Interval:
     change = np.sign(end - start) * by_age.mean().sum()
     influence = (between["change"] - by_age.transform("mean")) / by_age.transform("size")
     by_player = influence.groupby(between["player"]).sum()
-    margin = margin_95(np.linalg.norm(by_player), len(by_player))
+    margin = margin_95(float(np.linalg.norm(by_player)), len(by_player))
     return Interval(change, change - margin, change + margin)
 
 # %% ../../nbs/api/analysis/age_curve.ipynb #e1e8838d

@@ -62,7 +62,7 @@ SELECTION_LEAN = 0.8  # points a year: the mean `false_rise` of seeds 0 to 19, w
 
 
 def false_rise(trial: pd.DataFrame) -> float:
-    """By how many points a year the curve of an `age_trial` rises more than the truth."""
+    """By how many points a year the curve of a `trial` rises more than the truth."""
     spans = trial.loc[[f"Change from {start} to {end}" for start, end in TRIAL_SPANS]]
     years = sum(end - start for start, end in TRIAL_SPANS)
     return float((spans["estimate"] - spans["truth"]).sum() / years)

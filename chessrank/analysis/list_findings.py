@@ -118,7 +118,7 @@ def lag_finding(checks: pd.DataFrame, label: str) -> tuple[str, str]:
 
 
 def describe_checks(checks: pd.DataFrame) -> str:
-    """Say in how many parts of the games each clear lag is found again, from the `lag_checks`."""
+    """Say in how many parts of the games the `checks` find each clear lag again."""
     sides = clear_side(checks)
     sentences = []
     for group, side in sides.loc[ALL_GAMES].items():
