@@ -82,6 +82,7 @@ NOTEBOOKS = {
         new_code_cell("#| export\nimport fractions"),
         new_code_cell("#| export\ndef pair():\n    return zugzwang_in_code"),
         figure("A $k$ in [one](../../../study/01_one.ipynb)."),
+        shows("text/markdown", "*Skipped: this needs a chapter, and an example cuts no page.*"),
         shows("text/plain", f"```\n:::\n{NAME}"),
         shows("text/html", pd.DataFrame({"player": [NAME], "games": [3]})._repr_html_()),
     ),

@@ -139,14 +139,15 @@ def as_page(path: str, notebook: NotebookNode, pages: Collection[str]) -> Notebo
         pages: The paths of all the site's notebooks, for its links.
     """
     page = deepcopy(notebook)
+    is_chapter = path.startswith("study/")
     if opening := _opening(page):
         page.cells[0].source = page.cells[0].source[opening.end() :]
     cells = [
         _front_matter(path, notebook),
         new_markdown_cell(breadcrumbs(path)),
-        new_markdown_cell(_SWITCH if path.startswith("study/") else import_path(notebook)),
+        new_markdown_cell(_SWITCH if is_chapter else import_path(notebook)),
     ]
-    for cell in without_skipped_sections(page.cells):
+    for cell in without_skipped_sections(page.cells) if is_chapter else page.cells:
         if not _is_hidden(cell):
             cells += [new_markdown_cell(targets), cell] if (targets := anchors(cell)) else [cell]
     cells.append(new_markdown_cell(used_names(path, notebook, pages)))

@@ -70,7 +70,7 @@ def sidebar(notebooks: Mapping[str, NotebookNode]) -> list[dict[str, Any]]:
     for name, pattern in parts.items():
         paths = sorted(path for path in notebooks if re.match(pattern, path))
         if name == "Guides":
-            paths.sort(key=lambda path: front.find(path) if path in front else len(front))
+            paths.sort(key=lambda path: front.rfind(path) if path in front else len(front))
         links = [{"text": page_title(p, notebooks[p]), "href": page_url(p)} for p in paths]
         if links:
             contents.append({"section": name, "contents": links})
