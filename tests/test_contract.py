@@ -22,8 +22,9 @@ from chessrank.models.registry import MODELS, make_model
 from chessrank.runtime.errors import InputError
 
 GAMES = usual_games()
-LONG = dict.fromkeys(["an_endless_match", "node2vec", "eigenmaps", "gnn"], pytest.mark.long)
-BRIEFLY = {"gnn": {"epochs": 8}}  # no promise depends on how long it trains
+SLOW = ["an_endless_match", "node2vec", "eigenmaps", "gnn", "result-gnn"]
+LONG = dict.fromkeys(SLOW, pytest.mark.long)
+BRIEFLY = {"gnn": {"epochs": 8}, "result-gnn": {"steps": 2}}  # no promise needs long training
 WITHOUT_RESULTS = {"handcrafted", "node2vec", "eigenmaps", "gnn", "constant"}
 
 
@@ -105,11 +106,11 @@ for name in MODELS:
 
 
 @pytest.mark.long
-def test_only_the_gnn_needs_the_study_extra_and_no_command_loads_scikit_learn():
+def test_only_the_gnns_need_the_study_extra_and_no_command_loads_scikit_learn():
     done = subprocess.run([sys.executable, "-c", PLAIN_INSTALL], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    (refusal,) = done.stdout.splitlines()
-    assert refusal.startswith("The model gnn needs torch, which is not installed. To add the study")
+    for name, refusal in zip(["gnn", "result-gnn"], done.stdout.splitlines(), strict=True):
+        assert refusal.startswith(f"The model {name} needs torch, which is not installed. To add")
 
 
 def test_the_network_reaches_torch_geometric():  # here, where the gnn has imported torch

@@ -29,6 +29,7 @@ MODELS = {
     "node2vec": "chessrank.models.graph.node2vec:Node2Vec",
     "eigenmaps": "chessrank.models.graph.eigenmaps:Eigenmaps",
     "gnn": "chessrank.models.graph.gnn:Gnn",
+    "result-gnn": "chessrank.models.graph.result_gnn:ResultGnn",
     "constant": "chessrank.evaluation.model:Constant",
 }
 DEFAULT_MODEL = "chessrank"
@@ -102,7 +103,7 @@ def column_settings(
         if value and not takers:
             raise InputError(
                 f"The option {name} cannot take effect in {' or '.join(models) or 'no model'}. "
-                f"It is for the model {DEFAULT_MODEL}, or one of your own with that setting."
+                f"It is for the model {DEFAULT_MODEL}, or another with that setting."
             )
         for label in takers if value else []:
             own = as_names(models[label].get_params()[name])
