@@ -16,11 +16,13 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from contests import CONTESTS, with_evidence
 from curves import CurveModel, PublishedRatings
 from peers import PEERS, Peer, tuned
 
+from chessrank.analysis.like_for_like import both_sound
 from chessrank.evaluation.backtest import describe_folds
 from chessrank.evaluation.intervals import compare
 from chessrank.evaluation.model import CHANCES
@@ -135,12 +137,22 @@ def run_entry(
     return forecasts
 
 
+def where_sound(scored: dict[str, pd.DataFrame], folds: list[Fold]) -> dict:
+    """The official ratings against chessrank, in the games where both ratings are sound."""
+    sound = np.concatenate([both_sound(fold) for fold in folds])
+    pair = {name: scored[name][sound] for name in ("chessrank", "official-fitted")}
+    row = compare(pair, "chessrank", ["deviance"]).set_index("model").loc["official-fitted"]
+    return {"games": int(sound.sum())} | row.filter(like="deviance").astype(float).round(
+        7
+    ).to_dict()
+
+
 def summarise(contest: str, folds: list[Fold]) -> tuple[pd.DataFrame, dict]:
     """The comparison of a contest's cached entries, and what it rests on."""
     games = pd.concat([fold.test for fold in folds], ignore_index=True)
     paths = {entry: entry_path(contest, *entry) for entry in entries(contest, folds)}
     cached = {entry: pd.read_parquet(path) for entry, path in paths.items() if path.exists()}
-    tables = []
+    tables, sound = [], None
     for evidence in dict.fromkeys(evidence for _, evidence in cached):
         scored = {
             name: games.join(forecasts)  # an "official" entry comes later, and replaces the other
@@ -149,12 +161,15 @@ def summarise(contest: str, folds: list[Fold]) -> tuple[pd.DataFrame, dict]:
         }
         table = compare(scored, "chessrank" if "chessrank" in scored else None)
         tables.append(table.assign(set=contest, evidence=evidence))
+        if {"chessrank", "official-fitted"} <= set(scored):
+            sound = where_sound(scored, folds)
     validation = holdout(folds[0].train, CONTESTS[contest].months).test
     return pd.concat(tables).set_index(["set", "evidence"]).reset_index(), {
         "about": CONTESTS[contest].about,
         "validation": describe_span(validation),
         "test": describe_span(games),
         "folds": describe_folds(folds).to_dict("records"),
+        "where_sound": sound,
         "entries": {
             f"{name}.{evidence}": {
                 "version": forecasts.attrs["version"],
