@@ -7,6 +7,7 @@ __all__ = ['Notebooks', 'STORY', 'TERMS', 'PICTURE_COLOURS', 'opening', 'finding
            'with_findings', 'save_opening_picture', 'study_front_page']
 
 # %% ../../nbs/api/batch/front_page.ipynb #185cbd45
+import html
 import re
 from base64 import b64decode
 from collections.abc import Iterator, Mapping
@@ -94,10 +95,10 @@ def findings(notebooks: Notebooks) -> list[NotebookNode]:
 
 # %% ../../nbs/api/batch/front_page.ipynb #6baa4d27
 TERMS = {
-    "deviance": "A forecast's error, game by game. Lower is better. To call every game even "
-    "scores 0.693, so a difference of 0.01 is a large one.",
-    "interval": "The range in which the true figure probably lies. Where that of a difference "
-    "includes zero, the difference could be luck.",
+    "deviance": "A forecast's error, game by game. Lower is better. Giving both players an equal "
+    "chance in every game scores 0.693, and good systems differ by a few thousandths.",
+    "interval": "The range in which the true figure probably lies. If the interval for a "
+    "difference includes zero, the difference could be luck.",
     "PM-RMSE": "The report's measure of error: how far each player's forecast points in a month "
     "were from their real points. Lower is better.",
     "test games": "The latest games. They are hidden from a model, which then forecasts them.",
@@ -108,24 +109,25 @@ TERMS = {
     "league": "A set of players who mostly meet each other. It is found from the games, and need "
     "not be a real competition.",
     "plain Elo": "Elo as the report ran it. *Elo* by itself has its settings tuned to the games.",
-    "Stephenson": "The author of a prize-winning rating system, which refines Glicko.",
+    "Stephenson": "The author of a rating system that refines Glicko, itself a successor to Elo.",
     "centralities": "Measures of how well connected a player is in the network.",
     "embeddings": "Coordinates that put players close together if they move in the same circles.",
-    "report's network": "The report's neural network, which is told who met whom but no result.",
-    "result network": "Our neural network, which is also told the results.",
+    "graph network": "A neural network that learns by passing information between opponents.",
+    "report's network": "The report's graph network, which is told who met whom but no result.",
+    "result network": "Our own graph network, which is also told the results.",
 }
 
 
 def glossary(cells: list[NotebookNode]) -> list[NotebookNode]:
     """A folded list of the `TERMS` that these quoted `cells` use, or no cell if they use none."""
     said = [out.data.get("text/markdown", "") for cell in cells for out in cell.get("outputs", [])]
-    text = " ".join(" ".join([*said, *(cell.source for cell in cells)]).split())
-    lines = [
-        f"- **{term[0].upper()}{term[1:]}.** {meaning}"
-        for term, meaning in TERMS.items()
-        if re.search(rf"\b{term}s?\b", text, flags=re.I)
-    ]
-    return [new_markdown_cell(_folded("The terms used below", "\n".join(lines)))] if lines else []
+    captions = [cell.source for cell in cells]
+    text = " ".join(html.unescape(" ".join(said + captions)).split())
+    used = [term for term in TERMS if re.search(rf"\b{term}s?\b", text, flags=re.I)]
+    if not used:
+        return []
+    lines = (f"- **{term[0].upper()}{term[1:]}.** {TERMS[term]}" for term in used)
+    return [new_markdown_cell(_folded("The terms used below", "\n".join(lines)))]
 
 # %% ../../nbs/api/batch/front_page.ipynb #8b8eafb5
 def stored_chapters() -> Notebooks:
@@ -157,7 +159,7 @@ def with_findings(front: NotebookNode, notebooks: Notebooks) -> NotebookNode:
     return new_notebook(cells=cells, metadata=front.metadata)
 
 # %% ../../nbs/api/batch/front_page.ipynb #1eb3c704
-PICTURE_COLOURS = 64  # a round figure: the palette's colours, each in several shades
+PICTURE_COLOURS = 128  # a round figure; with 64, the picture's colour key shows bands
 
 
 def save_opening_picture(path: str | Path) -> None:
