@@ -14,11 +14,13 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+import chessrank
 from chessrank.batch import jobs, kernel, notebooks, website
 from chessrank.batch.kernel import Job, run_job
 from chessrank.batch.notebooks import NAMED_CHAPTER, STUDY, read_notebook, refresh_chapters
 from chessrank.batch.out_folder import open_folder
 from chessrank.batch.study import StudyError, study
+from chessrank.data.players.facts import players_table
 from chessrank.data.simulation.world import simulate
 from chessrank.evaluation.experiment import Variant
 from chessrank.evaluation.variants import SECTION_KEYS, make_variant
@@ -271,3 +273,17 @@ def test_chapters_run_alone_and_bring_the_variants_only_if_they_read_them(tmp_pa
     first = study(GAMES, out, settings=ini, site=False, chapters=[1])
     assert first.ran == ["chapters/01_a.ipynb"] and not first.reused
     assert first.summary() == f"Notebooks: {out}" and (out / "results.csv").read_text() == results
+
+
+@pytest.mark.parametrize("standard", [{}, {"born": 1990}])
+def test_the_folder_has_no_column_of_the_players_table_that_nothing_reads(
+    tmp_path, chapters, standard, monkeypatch
+):
+    nbformat.write(notebook(), chapters / "01_a.ipynb")
+    monkeypatch.setattr(jobs.Batch, "run", lambda batch, wanted: None)
+    games = simulate(200).games
+    players = pd.DataFrame({"player": games["white"].unique(), "address": "1 Mill Lane"} | standard)
+    study(games, tmp_path / "out", site=False, chapters=1, players=players)
+    kept = chessrank.load_games(tmp_path / "out" / "games.parquet")
+    assert len(kept) == 200 and "address" not in players_table(kept)
+    assert players_table(kept)["born"].notna().any() == bool(standard)

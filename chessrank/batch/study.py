@@ -8,7 +8,7 @@ __all__ = ['RESULTS_CHAPTER', 'Sections', 'Chapter', 'Study', 'StudyError', 'stu
 # %% ../../nbs/api/batch/study.ipynb #d00f8322
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -19,7 +19,13 @@ import pandas as pd
 from ..data.idle_options import refuse_idle_options
 from ..data.loading import read_games
 from ..data.options import ReadOptions, read_options
-from ..data.provenance import provenance_of
+from ..data.players.facts import STANDARD_COLUMNS
+from chessrank.data.provenance import (
+    provenance_of,
+    table_as_text,
+    table_from_text,
+    with_provenance,
+)
 from ..data.schema import COLUMNS
 from ..data.sources import Source
 from ..evaluation.experiment import Variant
@@ -130,11 +136,17 @@ def _models(chosen: Sections) -> list[Model]:
 
 
 def _needed_columns(games: pd.DataFrame, models: Sequence[Model]) -> pd.DataFrame:
-    """The games with only the standard columns, and those that the models may read."""
+    """The games and their players table, with only the standard columns and the models' own."""
     if any(model.is_from_outside for model in models):
         return games
     named = {column.casefold() for model in models for column in model.named_columns()}
-    return games[[name for name in games if name in COLUMNS or str(name).casefold() in named]]
+
+    def needed(table: pd.DataFrame, standard: Collection[str]) -> pd.DataFrame:
+        return table[[name for name in table if name in standard or str(name).casefold() in named]]
+
+    if players := provenance_of(games).players:
+        players = table_as_text(needed(table_from_text(players), STANDARD_COLUMNS))
+    return with_provenance(needed(games, COLUMNS), players=players)
 
 # %% ../../nbs/api/batch/study.ipynb #4689f8de
 Chapter = int | str | Path
@@ -244,7 +256,7 @@ def study(
         raise InputError(f"{settings} has no variant in the {profile} profile.")
     chosen = _with_columns(plans[profile], covariates, context)
     table = report.games
-    if extras and not own_chapters:
+    if not own_chapters:
         table = _needed_columns(table, _models(chosen))
     _log.info("Studying %s games in the %s profile", f"{len(table):,}", profile)
     with open_folder(out, [*report.paths, settings, *own_chapters]) as folder:
