@@ -63,7 +63,7 @@ def test_it_follows_the_truth_better_than_elo(world, plain, model):
 def test_intervals_cover_the_truth():
     worlds = [simulate(12_000, seed=seed) for seed in (21, 22, 23)]
     tables = [interval_coverage(ChessRank().fit(w.games).ratings(), w.strengths()) for w in worlds]
-    assert pd.concat(tables, axis=1).mean(axis=1).between(0.92, 0.99).all()
+    assert pd.concat(tables, axis=1).mean(axis=1).between(0.92, 0.985).all()
 
 
 def test_the_scale_is_stated_and_kept(world, model, rated):

@@ -159,7 +159,7 @@ def test_intervals_cover_the_truth_in_clubs(rules):
     found = [
         interval_coverage(ChessRank().fit(c.games).ratings(), c.strength.iloc[-1]) for c in clubs
     ]
-    most = 0.99 if "adults" in rules else 0.98  # nobody there changes, which the model cannot know
+    most = 0.985 if "adults" in rules else 0.98  # nobody there changes, which the model cannot know
     assert 0.92 <= np.mean([shares["everybody"] for shares in found]) <= most
 
 

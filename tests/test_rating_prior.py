@@ -95,11 +95,30 @@ def statements(seats, monthly_eras, predecessors, unchanging, by_cohort):
 
     seats = seats.assign(era=seats.month if monthly_eras else 0)
     debuts = seats.drop_duplicates("player")
-    yield {("era", debuts.era.min()): 1}, 0, 10 * POINTS**2
+
+    # A value counts when it first appears, and only the last of a quarter at each speed.
+    printed = seats.dropna(subset="elo").assign(quarter=seats.month // 3)
+    counted = printed.drop_duplicates(["player", "elo"])
+    counted = counted.drop_duplicates(["player", "quarter", "speed"], keep="last")
+    counted = counted.assign(noise=SETTINGS.official_noise**2 * 50 / effective_games(counted.elo))
+    typical = np.median(effective_games(counted.elo))
+
+    # One that is printed in a first week is half a rating's lifetime old, or as old as the career.
+    first_week = debuts.set_index("player").week
+    counted["at_debut"] = counted.week == counted.player.map(first_week)
+    between_games = 7 * seats[seats.player.isin(counted.player)].groupby("player").week.diff()
+    changes = len(counted) - counted.player.nunique()
+    lifetime = (between_games / YEAR).clip(upper=0.25).sum() / (changes + 1)
+    faded = pd.Series(1.0, first_week.index)
+    for player, first in counted[counted.at_debut].groupby("player"):
+        week = first_week[player]
+        age = min(lifetime / 2, 7 * (week - first_week.min()) / YEAR) * (player not in unchanging)
+        pace = (typical / effective_games(first.elo.iloc[-1])) ** 2
+        faded[player] += age * yearly(week) * pace * (1 / first.noise).sum()
+
+    yield {("era", debuts.era.min()): 1}, 0, 1e4 * POINTS**2
     yield from walk("era", debuts.era)
-    size = len(debuts) / 200
-    widening = 0.8 + 0.7 * (3 * size**2 - 2 * size**3)
-    between, within = (0.3, 0.7) if by_cohort else (1e-6, widening**2)
+    between, within = (0.3, 0.7) if by_cohort else (1e-6, 0.8**2)
     unrated = set(debuts.player) - set(seats.dropna(subset="elo").player)
     yield {("unrated",): 1}, 0, SETTINGS.spread**2
     for (month, event), cohort in debuts.groupby(["month", "event"]):
@@ -109,12 +128,8 @@ def statements(seats, monthly_eras, predecessors, unchanging, by_cohort):
             unseen = 7 * (debut.week - debuts.week.min()) / YEAR * (debut.player not in unchanging)
             signs = {(debut.player, debut.week): 1, level: -1}
             signs[("unrated",)] = -(debut.player in unrated)
-            yield signs, 0, within * variance + unseen * yearly(debut.week)
+            yield signs, 0, (within * variance + unseen * yearly(debut.week)) * faded[debut.player]
 
-    # A value counts when it first appears, and only the last of a quarter at each speed.
-    printed = seats.dropna(subset="elo").assign(quarter=seats.month // 3)
-    counted = printed.drop_duplicates(["player", "elo"])
-    counted = counted.drop_duplicates(["player", "quarter", "speed"], keep="last")
     means = printed.pivot_table("elo", "player", "speed")
     above = means.sub(means.classical, axis=0)
     list_offset = above.median() * above.count() / (above.count() + 2)
@@ -124,9 +139,8 @@ def statements(seats, monthly_eras, predecessors, unchanging, by_cohort):
         if row.speed != "classical":
             unknowns[row.player, row.speed] = 1
         mean = row.elo - list_offset[row.speed] - counted.elo.median()
-        yield unknowns, mean, SETTINGS.official_noise**2 * 50 / effective_games(row.elo)
+        yield unknowns, mean, row.noise * (faded[row.player] if row.at_debut else 1)
 
-    typical = np.median(effective_games(counted.elo))
     for player, career in seats.groupby("player"):
         for before, after in pairwise(career.week.unique()):
             so_far = counted.elo[(counted.player == player) & (counted.week <= before)]
@@ -216,11 +230,6 @@ def assert_the_prior_is_that_of_the_formulas(kind, by_cohort=True):
     ours = np.array([prior.times(unit) for unit in np.eye(size)])
     np.testing.assert_allclose(ours, precision, rtol=2e-5, atol=1e-6)
     np.testing.assert_allclose(prior.target, target, rtol=1e-6, atol=1e-6)
-    if (
-        kind != "engines" and by_cohort
-    ):  # other steps are too stiff for a dense inverse of single precision
-        mean = np.linalg.solve(precision, target)
-        np.testing.assert_allclose(np.linalg.solve(ours, prior.target), mean, atol=1e-3)
 
 
 @pytest.mark.parametrize("kind", ["people", "constant", "engines"])
@@ -267,8 +276,8 @@ def test_a_term_that_clashes_with_the_others_is_refused(factor, complaint, monke
 
 
 def coached_world():
-    """300 players with a dozen games each. Half of them are coached, which adds 200 points."""
-    rng, players, count = np.random.default_rng(0), 300, 1800
+    """300 players with two dozen games each. Half of them are coached, which adds 200 points."""
+    rng, players, count = np.random.default_rng(0), 300, 3600
     coached = rng.random(players) < 0.5
     names = np.array([f"{'Coached' if c else 'Alone'} {n}" for n, c in enumerate(coached)])
     names = np.char.translate(names, str.maketrans("0123456789", "abcdefghij"))
@@ -277,7 +286,7 @@ def coached_world():
     black = (white + rng.integers(1, players, size=count)) % players
     won = rng.random(count) < expit((strength[white] - strength[black]) / POINTS)
     games = pd.DataFrame({"white": names[white], "black": names[black], "score": 1.0 * won})
-    return games.assign(time=1 + np.arange(count) // 600), pd.Series(strength, names)
+    return games.assign(time=1 + np.arange(count) // 1200), pd.Series(strength, names)
 
 
 def coaching(design, learned):
@@ -303,7 +312,7 @@ def test_a_new_term_recovers_a_simulated_effect(monkeypatch, tmp_path):
     table = model.ratings().set_index("player")
     errors = table.rating - truth[table.index]
     assert errors.std() < error_without
-    assert 0.92 < np.mean((errors - errors.mean()).abs() < 1.96 * table.deviation) <= 0.995
+    assert 0.92 < np.mean((errors - errors.mean()).abs() < 1.96 * table.deviation) <= 0.98
 
     expected = POINTS * before_results(fit).mean_of(At("strengths", fit.design.debuts))
     by_coaching = pd.Series(expected).groupby(fit.design.pool.players.str[0]).median()

@@ -78,6 +78,23 @@ def test_a_win_lowers_nobody_wherever_in_the_season_it_falls(seed):
             assert change[winner] > -1 and change[loser] < 1
 
 
+@pytest.mark.parametrize("seed, late", [(115, "Junior01"), (104, "Adult03"), (133, "Junior02")])
+def test_an_earlier_loss_does_not_make_an_official_rating_look_stale(seed, late):
+    season = club(seed, official=True).games
+    games = season[(season.time > "2025-02-15") | ~season.isin([late]).any(axis=1)]
+    before, official = ratings(games), season.groupby("white").white_elo.first()
+    best, time = before.drop(late).idxmax(), games.time.min() + 10 * WEEK
+    printed = {"white_elo": official[best], "black_elo": official[late]}
+    more = plus(games, time=time, white=best, black=late, **printed)
+    assert ratings(more)[late] < before[late] + 1
+
+
+def test_a_second_loss_in_a_night_does_not_water_down_the_first():
+    games = club(117, official=True).games
+    more = plus(games, white="Junior05", black="Adult25")
+    assert ratings(more)["Adult25"] < ratings(games)["Adult25"]
+
+
 # One bad day
 
 
@@ -156,7 +173,25 @@ def test_classical_ratings_on_blitz_games_hide_no_speed_offset():
     assert contrast(games) >= contrast(games.drop(columns=["white_elo", "black_elo"])) > 100
 
 
+def test_no_speeds_ratings_jump_when_another_becomes_the_most_played():
+    games = club(0).games
+    games = games[: len(games) // 2 * 2]
+    speeds = np.random.default_rng(0).permutation(["classical", "blitz"] * (len(games) // 2))
+    guests = {"white": "Guest", "black": "Other guest", "score": 0.5}
+    one, other = (
+        ChessRank().fit(plus(games.assign(speed=speeds), **guests, speed=most)).ratings()
+        for most in ("classical", "blitz")
+    )
+    one, other = (table.set_index("player")[["classical", "blitz"]] for table in (one, other))
+    assert (one - other).abs().max(axis=None) < 8
+
+
 # Players who are unlike the rest
+
+
+def test_a_mass_arrival_is_not_held_up_by_its_numbers():
+    clubs = map(UNEVEN_CLUBS["A mass arrival"], range(100, 104))
+    assert np.mean([(ratings(games) - truth).std() for games, truth, _ in clubs]) < 220
 
 
 def test_unrated_juniors_are_not_rated_like_the_adults():
@@ -180,6 +215,8 @@ def test_intervals_hold_the_members_who_are_far_from_the_rest(name):
 def test_a_table_without_ages_changes_nothing():
     games = club(100).games
     assert ratings(knowing(games, club={"Adult01": "East"})).equals(ratings(games))
+    without_ages = ChessRank(without=["ages"]).fit(club(100, ages=True).games)
+    assert without_ages.point_ratings().equals(ratings(games))
 
 
 @pytest.mark.parametrize("official", [False, True])

@@ -102,9 +102,13 @@ class Fits:
 
     def rating_design(self) -> RatingDesign:
         """The pool, laid out for the ratings."""
-        use_official = "official" not in self.without
         design = make_rating_design(
-            self.pool, self.constant, self._predecessor(), use_official, self.context
+            self.pool,
+            self.constant,
+            self._predecessor(),
+            use_official="official" not in self.without,
+            context=self.context,
+            use_ages="ages" not in self.without,
         )
         release_memory_after(len(self.pool))
         return design

@@ -36,7 +36,8 @@ def deviation_among_neighbours(
         return (sums[count:] - sums[:-count]) / count
 
     mean_rows = window_means(shared)
-    variance = deviation**2 + window_means(np.einsum("ij,ij->i", shared, shared))[window]
+    squares = np.einsum("ij,ij->i", shared, shared)
+    variance = deviation**2 + (window_means(squares)[window] - squares) / 2
     for block in blocks(len(rating), _PLAYERS_AT_ONCE):
-        variance[block] -= 2 * np.einsum("ij,ij->i", shared[block], mean_rows[window[block]])
+        variance[block] -= np.einsum("ij,ij->i", shared[block], mean_rows[window[block]])
     return np.sqrt(variance.clip(0))

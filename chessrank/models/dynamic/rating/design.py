@@ -35,6 +35,7 @@ from chessrank.models.dynamic.rating.levels import (
     official_share,
 )
 from chessrank.models.dynamic.rating.official import (
+    MONTHS_PER_RATING,
     OfficialRatings,
     pace_by_rating,
     select_ratings,
@@ -98,6 +99,29 @@ class RatingDesign:
         return np.minimum(years, MOST_UNSEEN_YEARS) * (self.moving & ~self.fixed)
 
     @cached_property
+    def first_rating_years(self) -> Floats:
+        """For each player, how old an official rating is taken to be at their first game.
+
+        That is half of the time for which the pool's ratings last, if the career is as old.
+        """
+        of_rated = self.years[self.officially_rated[self.timeline.player]]
+        years_of_play = float(np.minimum(of_rated, MONTHS_PER_RATING / 12).sum())
+        changes = len(self.official.value) - np.count_nonzero(self.officially_rated)
+        return np.minimum(self.unseen_years, years_of_play / (changes + 1) / 2)
+
+    @cached_property
+    def first_ratings(self) -> Ints:
+        """Which of `official` are printed in their player's first period."""
+        return np.flatnonzero(self.timeline.debut[self.official.period])
+
+    @cached_property
+    def context_shares(self) -> Floats:
+        """The share of the games that each context has."""
+        contexts = self.timeline.contexts
+        games = [np.count_nonzero(contexts.of == number) for number in range(len(contexts.names))]
+        return np.array(games) / len(self.pool)
+
+    @cached_property
     def founders(self) -> Mask:
         """Which players the scale rests on, without official ratings."""
         return self.timeline.first_game[self.debuts] < founding_games(self.timeline)
@@ -138,6 +162,11 @@ class RatingDesign:
         pace = pace_by_rating(self.timeline, self.official)
         pace[self.fixed[self.timeline.player]] = FIXED_PACE
         return pace
+
+    @cached_property
+    def first_pace(self) -> Singles:
+        """Each player's pace at their debut."""
+        return self.pace()[self.debuts]
 
     @cached_property
     def exposure(self) -> Singles:
@@ -188,6 +217,7 @@ def make_rating_design(
     predecessor: Ints | None = None,
     use_official: bool = True,
     context: str = SPEED,
+    use_ages: bool = True,
 ) -> RatingDesign:
     """Lay out a pool for the ratings.
 
@@ -197,6 +227,7 @@ def make_rating_design(
         predecessor: For each player, the number of the version that they start from, or -1.
         use_official: Whether official ratings count.
         context: The column that holds the games' contexts.
+        use_ages: Whether the players' ages count.
     """
     period_days = np.inf if constant else WEEK_DAYS
     timeline = make_timeline(pool, period_days, context)
@@ -217,7 +248,7 @@ def make_rating_design(
         years=years,
         debuts=debuts,
         cohorts=make_cohorts(timeline, monthly_eras),
-        ageing=None if constant else find_ageing(timeline, debuts),
+        ageing=find_ageing(timeline, debuts) if use_ages and not constant else None,
         starting=starting_ratings(timeline, debuts, official),
         official=official,
         tested_seats=tested_seats,

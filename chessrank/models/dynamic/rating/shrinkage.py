@@ -11,7 +11,7 @@ import numpy as np
 from ..inference.resources import Positions
 from ..inference.smoother import Tree
 from .fit import FINAL_TOLERANCE, RatingFit, game_weights
-from .prior import CAREER_WIDTH, debut_variances, prior_width
+from .prior import career_width, debut_variances
 from ....runtime.arrays import Floats, Singles
 from ....runtime.errors import ConvergenceError
 from ....runtime.kernels import kernel
@@ -48,8 +48,7 @@ def _narrowing(network: RatingFit) -> tuple[Floats, Floats]:
     prior, strengths = posterior.prior, posterior.unknowns.strengths
     precision = strengths(prior.tree.precision)[design.debuts]
     distance = strengths(prior.weighted_step_residuals(posterior.x))[design.debuts] / precision
-    width = prior_width(design, CAREER_WIDTH)
-    gained = 1 / debut_variances(design, network.learned, width**2) - precision
+    gained = 1 / debut_variances(design, network.learned, career_width(design) ** 2) - precision
     return gained, distance - distance.mean()
 
 # %% ../../../../nbs/api/models/dynamic/rating/shrinkage.ipynb #d7e8054b
