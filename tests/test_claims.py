@@ -11,7 +11,15 @@ from scipy import stats
 from scipy.special import expit
 
 from chessrank.analysis import learned_claims, setting_claims
-from chessrank.analysis.claims import FAILS, HOLDS, MIXED, UNCLEAR, UNTESTED, beats
+from chessrank.analysis.claims import (
+    FAILS,
+    HOLDS,
+    MIXED,
+    UNCLEAR,
+    UNTESTED,
+    beats,
+    beats_as_claimed,
+)
 from chessrank.analysis.differences import difference, run_difference
 from chessrank.analysis.leaders import lead_in_figures, ranking, who_leads
 from chessrank.analysis.scorecard import (
@@ -57,7 +65,7 @@ def test_beating_a_rival_needs_both_views_whichever_way_it_goes():
 
 def test_the_wider_test_decides_where_both_have_it_and_the_last_window_stands_beside_it():
     late_slump = made_up("fide", [0.55, 0.8, 0.8])
-    measured, verdict = beats(late_slump, made_up("elo", [0.6] * 3))
+    measured, verdict = beats_as_claimed(late_slump, made_up("elo", [0.6] * 3))
     assert verdict == HOLDS and "last window alone, the two figures are +0.0500" in measured
     assert beats(late_slump, made_up("elo", [0.6] * 2)).verdict == FAILS
 
@@ -203,3 +211,10 @@ def test_the_result_network_earns_the_report_no_credit():
     runs = {name: made_up(name, chance) for name, chance in chances.items()}
     answer = report_answer(runs, [Claim(MAIN_IDEA, "", UNCLEAR)])
     assert "do not settle" in answer and answer.endswith("its main model loses to Elo.")
+
+
+def test_a_harder_test_never_repeats_the_words_of_a_claim():
+    seeds = [[0.6], [0.601]]
+    runs = {name: made_up(name, seeds) for name in ["handcrafted", "handcrafted-report", "gnn"]}
+    assert not further_tests(runs)
+    assert len(further_tests(runs | {"gnn-report": made_up("gnn-report", seeds)})) == 1

@@ -100,7 +100,7 @@ def test_the_result_network_is_placed_by_its_score_and_is_never_the_reports(
         "11_results", *runs, made_up("result-gnn", [[s, s] for s in seeds])
     )
     assert headline in text and "14_learned_ratings.ipynb" in text
-    assert "The first of the report's models is the report's network. It loses to" in text
+    assert "The best-placed of the report's models is the report's network. It loses to" in text
     order = list(tables(text))[1].index.drop("Report's six-layer network")
     assert [label.get_text() for label in figure.get_yticklabels()] == list(order)
 

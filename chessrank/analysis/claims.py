@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Runs', 'HOLDS', 'FAILS', 'UNCLEAR', 'MIXED', 'UNTESTED', 'Finding', 'by_interval', 'by_margin', 'all_of',
-           'as_reported', 'beats']
+           'as_reported', 'beats', 'beats_as_claimed']
 
 # %% ../../nbs/api/analysis/claims.ipynb #553de7bc
 from collections.abc import Iterable, Mapping
@@ -13,12 +13,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from .comparisons import in_figures, in_words
-from chessrank.analysis.differences import (  # noqa: F401
-    FEWEST_JUDGED,
-    lacks_seeds,
-    run_difference,
-    share_wider_test,
-)
+from .differences import lacks_seeds, run_difference, share_wider_test
 from .variant_names import variant_name
 from ..evaluation.experiment import Run
 from ..evaluation.protocol import VIEWS
@@ -88,12 +83,6 @@ def as_reported(runs: Runs, model: str) -> Run | None:
 _OUTCOMES = {HOLDS: "it wins", FAILS: "it loses", UNCLEAR: "they cannot be told apart"}
 
 
-def _reports_test(run: Run, rival: Run) -> str:
-    """A sentence with the difference in each view as the report would measure it."""
-    figures = (in_figures(run_difference(run, rival, view, "pm_rmse", False)) for view in VIEWS)
-    return f"In PM-RMSE on the last window alone, the two figures are {listing(figures)}."
-
-
 def beats(run: Run | None, rival: Run | None, metric: str = "deviance") -> Finding:
     """Judge the claim that one run forecasts better than another.
 
@@ -109,14 +98,33 @@ def beats(run: Run | None, rival: Run | None, metric: str = "deviance") -> Findi
         return UNTESTED
     past, known = (by_interval(-found.high, -found.low) for found in (history, pairings))
     outcome = "the same is true" if past == known else _OUTCOMES[known]
-    is_wide = share_wider_test(run, rival)
     text = (
         f"From history alone, {variant_name(run.variant.name)} {in_words(history)} "
         f"{variant_name(rival.variant.name)} in {'PM-RMSE' if metric == 'pm_rmse' else metric}: "
         f"{in_figures(history)}. With the pairings known, {outcome}: {in_figures(pairings)}."
     )
-    if is_wide or metric != "pm_rmse":
-        text += f" {_reports_test(run, rival)}"
     if past == known:
         return Finding(text, past)
-    return Finding(text, MIXED if HOLDS in (past, known) else UNCLEAR)
+    if HOLDS in (past, known):
+        return Finding(text, MIXED)
+    return Finding(f"{text} So it wins in neither view, but loses in only one.", UNCLEAR)
+
+# %% ../../nbs/api/analysis/claims.ipynb #d91155ad
+def beats_as_claimed(run: Run | None, rival: Run | None, metric: str = "deviance") -> Finding:
+    """The finding of `beats`, followed by the report's own test where that is another.
+
+    Args:
+        run: The run that is claimed to be better, or None if the study lacks it.
+        rival: The run that it is compared with, or None.
+        metric: The measure that decides.
+    """
+    finding = beats(run, rival, metric)
+    if not run or not rival or finding == UNTESTED:
+        return UNTESTED
+    if metric == "pm_rmse" and not share_wider_test(run, rival):
+        return finding
+    figures = (
+        in_figures(run_difference(run, rival, view, "pm_rmse", wide=False)) for view in VIEWS
+    )
+    beside = f"In PM-RMSE on the last window alone, the two figures are {listing(figures)}."
+    return Finding(f"{finding.measured} {beside}", finding.verdict)

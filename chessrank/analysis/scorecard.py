@@ -97,7 +97,7 @@ MAIN_IDEA = "who plays whom is enough to forecast better than guessing"
 
 
 class _Match(NamedTuple):
-    """The arguments of `beats`."""
+    """The arguments of `beats_as_claimed`."""
 
     run: Run | None
     rival: Run | None
@@ -138,7 +138,9 @@ def report_claims(runs: Runs, games: pd.DataFrame) -> dict[str, list[Claim]]:
     giant = giant_component(games)
     shifts = network_claims.early_shifts(giant)
     topics = {
-        "Which model wins": {says: claims.beats(*match) for says, match in _matches(runs).items()},
+        "Which model wins": {
+            says: claims.beats_as_claimed(*match) for says, match in _matches(runs).items()
+        },
         "What the network is like": _about_the_network(giant, shifts),
         "What the models learn": _about_what_is_learned(runs, giant, shifts),
         "Which settings are best": _about_settings(runs, giant),
@@ -157,12 +159,17 @@ _HARDER_RIVALS = {
 
 def further_tests(runs: Runs) -> list[Claim]:
     """The comparisons among a study's `runs` that the report does not make, each once."""
-    made = [(match.run, match.rival) for match in _matches(runs).values()]
-    tests = (
-        Claim(f"{variant_name(name)} beats {variant_name(rival)}", *claims.beats(*pair))
+    matches = _matches(runs)
+    compared = [(match.run, match.rival) for match in matches.values()]
+    pairs = {
+        f"{variant_name(name)} beats {variant_name(rival)}": (runs.get(name), runs.get(rival))
         for name, rivals in _HARDER_RIVALS.items()
         for rival in rivals
-        if (pair := (runs.get(name), runs.get(rival))) not in made
+    }
+    tests = (
+        Claim(says, *claims.beats(*pair))
+        for says, pair in pairs.items()
+        if says not in matches and pair not in compared
     )
     return [test for test in tests if test.verdict != UNTESTED.verdict]
 
