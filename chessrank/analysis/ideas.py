@@ -64,6 +64,10 @@ class Ablation(NamedTuple):
         """The change that an `idea` makes when it is added to those before it."""
         return difference_in(self.added.loc[idea])
 
+    def last_change(self, idea: str) -> Interval:
+        """The change that an `idea` makes when it is added to all the others."""
+        return difference_in(self.left_out.loc[idea])
+
 
 def ablate(folds: list[Fold]) -> Ablation:
     """Forecast some `folds` with the ideas added in order, and with each left out in turn."""
