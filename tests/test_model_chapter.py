@@ -27,7 +27,7 @@ from chessrank.models.dynamic.forecast import (
     tuning,
 )
 from chessrank.models.dynamic.inference import context_settings, likelihood
-from chessrank.models.dynamic.rating import learning, levels, volatility
+from chessrank.models.dynamic.rating import fit, learning, levels, volatility
 from chessrank.models.dynamic.rating import official as rating_official
 from chessrank.models.dynamic.rating import prior as rating_prior
 
@@ -69,10 +69,12 @@ STATED = [
     f"about {rating_official.HUBER} errors",
     f"a {rating_official.SLIP_SHARE:.0%} share of slips",
     f"random walks of {rating_prior.ERA_DRIFT:g} points",
-    f"wide prior, with $W = {rating_prior.NETWORK_WIDTH}$",
-    f"with $W = {rating_prior.CAREER_WIDTH}$, against",
-    f"for {rating_prior.LARGE_POOL} players or more",
-    f"smoothly toward {rating_prior.CLUB_WIDTH}",
+    f"W = P / {rating_prior.PLAYERS_PER_WIDTH}$",
+    f"between {rating_prior.CLUB_WIDTH} and {rating_prior.WIDEST_NETWORK:g}.",
+    f"from {rating_prior.CLUB_WIDTH} to {rating_prior.CAREER_WIDTH}",
+    f"reaches with {rating_prior.LARGE_POOL} players",
+    f"$W$ is at most {learning.WIDEST_WHILE_LEARNING}",
+    f"at most {fit.MOST_SURPLUS} points",
     f"share {rating_prior.COHORT_SHARE:.0%} of",
     f"is made {learning.ROUNDS} times",
     f"is at least {learning.LEAST_SPREAD:g}",
