@@ -63,7 +63,8 @@ def test_it_follows_the_truth_better_than_elo(world, plain, model):
 def test_intervals_cover_the_truth():
     worlds = [simulate(12_000, seed=seed) for seed in (21, 22, 23)]
     tables = [interval_coverage(ChessRank().fit(w.games).ratings(), w.strengths()) for w in worlds]
-    assert pd.concat(tables, axis=1).mean(axis=1).between(0.92, 0.985).all()
+    found = pd.concat(tables, axis=1).mean(axis=1)
+    assert found.drop("few games").between(0.92, 0.98).all() and 0.92 < found["few games"] < 0.985
 
 
 def test_the_scale_is_stated_and_kept(world, model, rated):

@@ -284,7 +284,7 @@ def test_margins_leave_out_what_neighbours_share_and_still_cover():
         (error.diff(places).abs() <= np.hypot(table.margin, table.margin.shift(places)))[places:]
         for places in range(1, 6)
     ]
-    assert 0.92 < np.concatenate(covered).mean() < 0.995
+    assert 0.92 < np.concatenate(covered).mean() < 0.98
     true_rank = table.player.map(club.strength.iloc[-1]).rank(ascending=False)
     assert true_rank.between(table.rank_best, table.rank_worst).mean() > 0.9
 

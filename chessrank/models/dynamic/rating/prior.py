@@ -126,7 +126,7 @@ def network_width(design: RatingDesign) -> float:
 
 
 def career_width(design: RatingDesign) -> float:
-    """The same when each career of a `design` is fitted alone."""
+    """The deviation of a debut when a career of a `design` is fitted alone, in the same unit."""
     return CLUB_WIDTH + smooth_step(len(design.debuts) / LARGE_POOL) * (CAREER_WIDTH - CLUB_WIDTH)
 
 
