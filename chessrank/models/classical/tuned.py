@@ -379,7 +379,7 @@ class TunedModel(ScoreModel):
 
     def _advantage(self, coloured: Mask) -> Floats:
         """White's advantage in each of some games, in log odds."""
-        return self.settings_["white_advantage"] / ELO_PER_LOGIT * coloured
+        return np.where(coloured, self.settings_["white_advantage"] / ELO_PER_LOGIT, 0.0)
 
     def _expected(self, pairings: pd.DataFrame) -> Floats:
         advantage = self._advantage(colours_known(pairings))
