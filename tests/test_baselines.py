@@ -195,6 +195,7 @@ def test_ratings_that_go_stale_forecast_hardly_worse_than_a_coin(name):
 def test_the_slope_follows_each_fit_and_stays_near_one_where_strengths_last():
     model = make_model("elo").fit(months_of_form())
     assert model.slope_ < 0.3
+    assert make_model("elo", k=200).fit(months_of_form()).slope_ == 1
     model.fit(simulate(4000, 60, 20, drift=0, careers=False).games)
     assert model.slope_ == pytest.approx(1, abs=0.2)
 

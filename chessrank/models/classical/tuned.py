@@ -254,7 +254,8 @@ class TunedModel(ScoreModel):
     Attributes:
         white_advantage: White's advantage, in rating points. None tunes it.
         newcomer_offset: What forecasts add to a newcomer's rating, in points. None tunes it.
-        slope: What forecasts multiply a difference in rating by. None tunes it.
+        slope: What forecasts multiply a difference in rating by. None tunes it, unless one of the
+            system's own settings is given.
         metric: What tuning minimises, "deviance" or "pm_rmse".
         steady: Whether to tune on a weighted walk forward, or else on the last window alone.
         priors: The system's own settings, each with its prior.
@@ -346,7 +347,8 @@ class TunedModel(ScoreModel):
 
     @property
     def _tunes_slope(self) -> bool:
-        return self.slope is None and self.online and self.steady
+        none_given = all(getattr(self, name) is None for name in ["slope", *self.priors])
+        return none_given and self.online and self.steady
 
     @cached_property
     def slope_(self) -> float:
