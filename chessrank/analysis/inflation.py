@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['UNDERRATING', 'IMPROVEMENT', 'GROWTH', 'CAREER_YEARS', 'PERIODS_A_YEAR', 'GAMES_A_PERIOD', 'TOP', 'CAUSE_NAMES',
-           'Causes', 'simulate_list', 'scenarios', 'simulate_scenarios']
+           'Causes', 'simulate_list', 'scenarios', 'simulate_scenarios', 'last_year', 'cause_effects']
 
 # %% ../../nbs/api/analysis/inflation.ipynb #334bdd31
 from dataclasses import dataclass, replace
@@ -206,3 +206,22 @@ def simulate_scenarios(seeds: int = 3, years: int = 30) -> pd.DataFrame:
         mean_drift=lists["mean_rating"] - lists["mean_strength"],
         top_drift=lists["top_rating"] - lists["top_strength"],
     )
+
+# %% ../../nbs/api/analysis/inflation.ipynb #8c579e06
+def last_year(lists: pd.DataFrame) -> pd.DataFrame:
+    """Each scenario's last row of `lists`, from `simulate_scenarios`, as the mean of its seeds."""
+    return lists[lists["year"] == lists["year"].max()].groupby("scenario", sort=False).mean()
+
+
+def cause_effects(lists: pd.DataFrame) -> pd.DataFrame:
+    """Each cause's effect in `lists`, in rating points. A positive one is inflation.
+
+    Returns:
+        By cause: `mean_drift` and `top_drift`, each under `alone` (where no other cause is at
+        work) and under `added` (where the other three are).
+    """
+    drift = last_year(lists)[["mean_drift", "top_drift"]]
+    causes = list(CAUSE_NAMES.values())
+    without = drift.loc[[f"all but {cause}" for cause in causes]].set_axis(causes)
+    alone, added = drift.loc[causes] - drift.loc["none"], drift.loc["all four"] - without
+    return pd.concat({"alone": alone, "added": added}, axis=1)
