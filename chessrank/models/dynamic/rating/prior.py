@@ -31,6 +31,7 @@ from chessrank.models.dynamic.inference.prior import (
     build_prior,
     variance_of,
 )
+from ..inference.resources import double
 from ..inference.unknowns import At
 from .design import RatingDesign
 from .levels import Eras, smooth_step
@@ -141,7 +142,7 @@ def fading(design: RatingDesign, learned: Hyperparameters) -> Floats:
     player = design.timeline.player[design.official.period[first]]
     precision = np.bincount(player, learned.official_precision[first], len(design.debuts))
     yearly = yearly_variance(design, learned, design.debuts) * design.first_pace
-    return 1 + design.first_rating_years * yearly * precision
+    return 1 + double(precision) * design.first_rating_years * yearly
 
 
 def debut_variances(design: RatingDesign, learned: Hyperparameters, share: float) -> Floats:
