@@ -111,8 +111,8 @@ def _draw_players(axes: Axes, places: Floats, games: Floats, lead: Floats) -> Pa
 def _name_players(axes: Axes, places: Floats, names: pd.Index) -> None:
     """Write each name under its dot."""
     for name, (x, y) in zip(names, places, strict=True):
-        style = {"ha": "center", "va": "top", "color": _INK, "size": 8}
-        axes.annotate(plain_label(name)[:24], (x, y), (0, -10), textcoords="offset points", **style)
+        label = axes.annotate(plain_label(name)[:24], (x, y), (0, -10), textcoords="offset points")
+        label.set(ha="center", va="top", color=_INK, size=8)
 
 # %% ../../nbs/api/analysis/network_picture.ipynb #cb7f2f19
 def draw_network(games: pd.DataFrame) -> Figure:
