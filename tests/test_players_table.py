@@ -294,3 +294,13 @@ def test_kingbases_own_table_is_read_despite_ids_that_were_used_twice(real_data)
     games = load_games(folder / "games.csv.gz", players=folder / "players.csv.gz")
     years = players_table(games)["born"]
     assert years[["Harasta, Vladimir", "Mraz, Ondrej"]].tolist() == [1939, 1998]
+
+
+def test_a_players_table_among_the_games_is_passed_over_only_if_it_was_not_given(tmp_path):
+    (tmp_path / "games.csv").write_text("white,black,result\nAnn,Bo,1-0\n")
+    (tmp_path / "members.csv").write_text("player,born\nAnn,1990\nBo,1980\n")
+
+    def passed_over(**options):
+        return [note for note in read_games(tmp_path, **options).notes if "Passed over" in note]
+
+    assert len(passed_over()) == 1 and not passed_over(players=tmp_path / "members.csv")

@@ -63,7 +63,7 @@ def check_promises(model, speed=None):
         assert (change * surplus >= 0)[surplus.notna()].all()
         assert (change != 0)[surplus.abs() > 0.01].all()
         glicko = np.log(10) / 400 * after.deviation[before.index] ** 2 * surplus.abs()
-        assert (change.abs() <= 2 * glicko + 0.011)[surplus.notna()].all()
+        assert (change.abs() <= 3 * glicko + 0.011)[surplus.notna()].all()
         assert ((after.why[before.index] != "") == surplus.notna()).all()
         assert np.allclose(after.change[before.index], change)
         stayed, moved = stayed + surplus.isna().sum(), moved + (change != 0).sum()
@@ -99,7 +99,7 @@ def test_a_step_is_the_nearest_to_the_estimate_that_the_bounds_allow():
     gap, surplus = rng.normal(0, 80, 300), rng.normal(0, 1, 300).round(1)
     deviation = rng.uniform(0, 200, 300)
     glicko = deviation**2 * np.log(10) / 400
-    every_k = np.linspace(np.minimum(10, glicko / 2), np.minimum(400, 2 * glicko), 5001)
+    every_k = np.linspace(np.minimum(10, glicko / 2), np.minimum(400, 3 * glicko), 5001)
     nearest = np.abs(every_k * surplus - gap).argmin(axis=0)
     assert np.allclose(
         step(gap, surplus, deviation), every_k[nearest, range(300)] * surplus, atol=0.2

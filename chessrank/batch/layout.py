@@ -20,7 +20,7 @@ FOLDERS = {
     "evaluation": "The model interface, splits, metrics, tuning and backtests",
     "models": "Every rating model, their registry, and saved fits",
     "models/classical": "Elo, FIDE, Bradley-Terry, Elo++, Glicko-2 and Stephenson",
-    "models/graph": "The report's network models, and the only use of torch",
+    "models/graph": "The network models, and the only use of torch",
     "models/dynamic": "The chessrank model: strengths that change over time",
     "models/dynamic/inference": "The likelihood, solver and smoother that both fits share",
     "models/dynamic/rating": "The fit behind the rating list, and its prior",

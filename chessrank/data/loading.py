@@ -7,7 +7,6 @@ __all__ = ['STAGES', 'ReadReport', 'assemble', 'log_report', 'read_games', 'requ
 
 # %% ../../nbs/api/data/loading.ipynb #a06aed91
 import logging
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -162,15 +161,13 @@ def _report(sieve: Sieve, source: ParsedSource) -> ReadReport:
     skipped = count_skipped(sieve.outcomes)
     if sieve.mistyped:
         skipped["mistyped"] = sieve.mistyped
-    given = (sieve.options.aliases, sieve.options.players)
-    own_files = [Path(file).expanduser() for file in given if isinstance(file, str | os.PathLike)]
     return ReadReport(
         table=with_provenance(_table(sieve, source), provenance),
         skipped=skipped,
         skip_notes=explain_skipped(skipped, sieve.examples, sieve.options),
         merges=merges,
         notes=sieve.notes + sieve.player_notes,
-        paths=source.paths + own_files,
+        paths=source.paths + sieve.options.named_files,
         passed_over=source.passed_over,
         origins=source.origins,
         places=places_of(sieve.rows),

@@ -9,6 +9,7 @@ __all__ = ['SPEEDS', 'DATE_ORDERS', 'LAYOUT', 'FILTERS', 'ReadOptions', 'read_op
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import date
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -115,6 +116,12 @@ class ReadOptions:
             raise InputError(f"engines is True, False or None, not {self.engines!r}.")
         if self.include_casual and self.exclude_casual:
             raise InputError("Give include-casual or exclude-casual, not both.")
+
+    @property
+    def named_files(self) -> list[Path]:
+        """The alias file and the players table, where they are files."""
+        given = (self.aliases, self.players)
+        return [Path(file).expanduser() for file in given if isinstance(file, str | PathLike)]
 
 
 def read_options(**options: Any) -> ReadOptions:

@@ -32,6 +32,7 @@ from .tables.rows import frame_sheet
 from .values.engines import player_kind
 from .values.names import printable
 from .values.records import ColumnUse, NotGames, Sheet, Trait
+from ..runtime.atomic import is_among
 from ..runtime.errors import InputError, near_matches
 from ..runtime.progress import progress
 
@@ -383,12 +384,13 @@ def parse_source(
             parsed.add(sheet, options, results)
         elif not paths:
             parsed.add(frame_sheet(demo_games(str(item)), str(item), {}, results), options, results)
-        for content in islice(contents, len(paths)):
+        for (path, _), content in zip(paths, islice(contents, len(paths)), strict=True):
             parsed.extend(content.parsed)
             not_games += content.not_games
+            if not is_among(path, options.named_files):
+                passed_over += content.not_games
         if len(parsed.parts) == sheets_before:
             raise _no_games_in(item, not_games)
-        passed_over += not_games
     parsed.notes += map(_passed_over_note, passed_over)
     parsed.label = _label(items, parsed.origins)
     return parsed

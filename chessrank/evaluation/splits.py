@@ -141,11 +141,12 @@ def describe_span(games: pd.DataFrame, period: str = "month") -> str:
         period: What to call a period, where the games have period numbers.
     """
     first, last = games["time"].min(), games["time"].max()
-    if first == last and "round" in games and games["round"].notna().any():
+    dated = is_dated(games["time"])
+    start, end = (_as_dated(games, time) if dated else time for time in (first, last))
+    if start == end and "round" in games and games["round"].notna().any():
         return _numbered_span("round", games["round"].min(), games["round"].max())
-    if not is_dated(games["time"]):
+    if not dated:
         return _numbered_span(period, first, last)
-    start, end = _as_dated(games, first), _as_dated(games, last)
     return start if start == end else f"{start} to {end}"
 
 # %% ../../nbs/api/evaluation/splits.ipynb #05767705

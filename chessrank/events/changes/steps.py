@@ -16,7 +16,7 @@ from ...models.classical.elo import elo_curve
 from ...runtime.arrays import Floats
 
 # %% ../../../nbs/api/events/changes/steps.ipynb #0e9b5f1e
-MOST_TIMES_GLICKO = 2.0  # the largest K, as a multiple of Glicko's
+MOST_TIMES_GLICKO = 3.0  # the largest K, as a multiple of Glicko's; chosen on those months
 MOST_K = 400.0  # rating points for a point of surplus; a round figure, for the least known players
 LEAST_K = 10.0  # likewise: FIDE's smallest K
 LEAST_TIMES_GLICKO = 0.5  # the smallest K where that is less; a round figure
