@@ -15,8 +15,9 @@ from chessrank.analysis.census import performance_margin, timeline
 from chessrank.analysis.claims import FAILS, HOLDS, UNCLEAR, UNTESTED
 from chessrank.analysis.leagues import SMALLEST_LEAGUE, divide, league_ratings, map_places
 from chessrank.analysis.network_picture import draw_network
-from chessrank.analysis.shuffles import against_shuffles, shuffle, shuffles
+from chessrank.analysis.shuffles import against_shuffles, shuffles
 from chessrank.network.graph import make_graph
+from chessrank.network.shuffle import shuffle
 
 
 def games_of(pairs, time=1):

@@ -12,8 +12,9 @@ import pandas as pd
 
 from ...data.groups import by_size
 from ...data.pool import Pool
-from ...network.graph import Graph, shuffled_opponents
+from ...network.graph import Graph
 from ...network.louvain import between_groups, louvain, modularity
+from ...network.shuffle import shuffle
 from ...runtime.arrays import Ints
 
 # %% ../../../nbs/api/reporting/site/leagues.ipynb #aa3d2cd9
@@ -43,7 +44,7 @@ def is_divided(graph: Graph) -> bool:
         return False
     threshold = _best_modularity(graph) - CLEAR_MARGIN
     seeds = range(np.clip(SHUFFLED_LINKS // links, 1, MOST_SHUFFLES))
-    by_chance = (_best_modularity(shuffled_opponents(graph, seed)) for seed in seeds)
+    by_chance = (_best_modularity(shuffle(graph, seed)) for seed in seeds)
     return threshold > 0 and all(shuffled < threshold for shuffled in by_chance)
 
 # %% ../../../nbs/api/reporting/site/leagues.ipynb #8609f988
