@@ -57,7 +57,7 @@ def test_a_lucky_first_seed_wins_nothing():
 
 def test_beating_a_rival_needs_both_views_whichever_way_it_goes():
     rival = made_up("elo", 0.6)
-    verdicts = {(0.5, 0.5): FAILS, (0.5, 0.7): MIXED, (0.7, 0.6): MIXED, (0.5, 0.6): UNCLEAR}
+    verdicts = {(0.5, 0.5): FAILS, (0.5, 0.7): MIXED, (0.7, 0.6): MIXED, (0.5, 0.6): MIXED}
     for views, verdict in verdicts.items():
         assert beats(made_up("handcrafted", *views), rival).verdict == verdict
     assert beats(rival, None) == UNTESTED

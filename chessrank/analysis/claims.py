@@ -103,11 +103,7 @@ def beats(run: Run | None, rival: Run | None, metric: str = "deviance") -> Findi
         f"{variant_name(rival.variant.name)} in {'PM-RMSE' if metric == 'pm_rmse' else metric}: "
         f"{in_figures(history)}. With the pairings known, {outcome}: {in_figures(pairings)}."
     )
-    if past == known:
-        return Finding(text, past)
-    if HOLDS in (past, known):
-        return Finding(text, MIXED)
-    return Finding(f"{text} So it wins in neither view, but loses in only one.", UNCLEAR)
+    return Finding(text, past if past == known else MIXED)
 
 # %% ../../nbs/api/analysis/claims.ipynb #d91155ad
 def beats_as_claimed(run: Run | None, rival: Run | None, metric: str = "deviance") -> Finding:
