@@ -108,7 +108,7 @@ TERMS = {
     "seed": "The start of a model's random choices. Another seed gives a slightly different fit.",
     "league": "A set of players who mostly meet each other. It is found from the games, and need "
     "not be a real competition.",
-    "plain Elo": "Elo as the report ran it. *Elo* by itself has its settings tuned to the games.",
+    "plain Elo": "Elo, tuned only as the report tunes its models. *Elo* by itself is fully tuned.",
     "Stephenson": "The author of a rating system that refines Glicko, itself a successor to Elo.",
     "centralities": "Measures of how well connected a player is in the network.",
     "embeddings": "Coordinates that put players close together if they move in the same circles.",

@@ -87,7 +87,7 @@ class _Seats:
         return _across_the_board(self.player)
 
     def total(self, values: np.ndarray) -> Floats:
-        return np.bincount(self.player, values, self.players)
+        return np.bincount(self.player, values, self.players).astype(float)
 
     def least(self, values: Floats) -> Floats:
         """Each player's least value, or infinity."""
@@ -187,7 +187,7 @@ class GraphMaker:
         node = np.searchsorted(BAND_ENDS, seats.age) * players + seats.player
 
         def by_node(values: np.ndarray | None) -> Floats:
-            return np.bincount(node, values, BANDS * players).reshape(BANDS, players)
+            return np.bincount(node, values, BANDS * players).astype(float).reshape(BANDS, players)
 
         is_draw = seats.score == 0.5
         surplus_draws = by_node(is_draw - np.average(is_draw, weights=recency))

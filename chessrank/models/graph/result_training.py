@@ -84,7 +84,11 @@ def make_lessons(maker: GraphMaker, rng: np.random.Generator) -> list[Lesson]:
         games = order[cut:end][:MOST_ASKED]
         facts = maker.reader.in_pool(pool, games)
         asked = make_questions(
-            graph, pool.sides[:, games], pool.days[games], pool.colours_known[games], facts
+            graph,
+            pool.sides[:, games].astype(np.int64),
+            pool.days[games],
+            pool.colours_known[games],
+            facts,
         )
         return Lesson(graph, asked, as_tensor(pool.score[games], maker.device))
 
