@@ -112,11 +112,13 @@ def test_the_estimate_of_a_large_pool_is_close_to_the_refits(no_refits):
     table = changes(games)
     assert "estimated" in " ".join(table.attrs["notes"])
     check_parts(table)
-    table, errors = by_player(table), []
-    for row in games.index[-4:]:
+    table, errors, of_whole_change = by_player(table), [], []
+    for row in games.index[-8:]:
         home, pair = chessrank.fit(games.drop(row)).point_ratings(), games.loc[row]
-        errors += [*(table.rating - home - table.own_games)[[pair.white, pair.black]]]
-    assert np.abs(errors).mean() < table.others.abs().mean() / 2
+        by_refit = (table.rating - home)[[pair.white, pair.black]]
+        errors += [*(by_refit - table.own_games[by_refit.index])]
+        of_whole_change += [*(by_refit - table.change[by_refit.index])]
+    assert np.abs(errors).mean() < np.abs(of_whole_change).mean() / 2
 
 
 def test_like_is_compared_with_like_when_another_speed_becomes_the_most_played(club, no_refits):

@@ -35,7 +35,9 @@ def test_a_notebook_runs_without_warnings_says_simulated_and_captions_its_figure
         assert "fig-cap:" in cell.source or not any("image/png" in data for data in shown)
         assert not re.search(r"-0\.0+\b|\b(?:for|by|is|and) none\.", html.unescape(said))
         assert [out.text for out in cell.get("outputs", []) if out.get("name") == "stderr"] == []
-    assert "simulated" in said.lower() and not re.search(r"\bnan\b", said)
+    is_skipped = said.startswith("*Skipped") and said.count("\n") == 1
+    assert is_skipped or "simulated" in said.lower()
+    assert not re.search(r"\bnan\b", said)
 
 
 def test_every_variant_has_a_result_in_each_view(finished):
@@ -46,6 +48,5 @@ def test_every_variant_has_a_result_in_each_view(finished):
 
 def test_the_chapter_on_named_players_says_what_other_games_lack(finished):
     cells = read_notebook(finished.folder / "chapters" / NAMED_CHAPTER).cells
-    lack, answer = (out.data["text/markdown"] for cell in cells for out in cell.get("outputs", []))
-    assert "needs 200 dated games between players with official ratings" in lack
-    assert "cannot say" in answer
+    [said] = (out.data["text/markdown"] for cell in cells for out in cell.get("outputs", []))
+    assert said == "*Skipped: this needs games with dates and official ratings.*\n"

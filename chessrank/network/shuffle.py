@@ -6,6 +6,8 @@
 __all__ = ['shuffle']
 
 # %% ../../nbs/api/network/shuffle.ipynb #cb81baad
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -15,30 +17,30 @@ from ..runtime.kernels import kernel
 
 # %% ../../nbs/api/network/shuffle.ipynb #345e8134
 @kernel()
-def _pair_key(month: int, one: int, other: int, players: int) -> int:
-    """One number for a month and a pair of players, in either order."""
-    return (month * players + min(one, other)) * players + max(one, other)
+def _pair_key(one: int, other: int, players: int) -> int:
+    """One number for a pair of players, in either order."""
+    return min(one, other) * players + max(one, other)
 
 
 @kernel()
-def _swap_opponents(one: Ints, other: Ints, month: Ints, partner: Ints, flip: Mask) -> None:
-    """Maslov and Sneppen's rewiring. Overwrites `one` and `other`, the ends of each meeting.
+def _swap_opponents(one: Ints, other: Ints, partner: Ints, flip: Mask) -> None:
+    """Maslov and Sneppen's rewiring of a month. Overwrites `one` and `other`, the meetings' ends.
 
     In sweep s, meeting i tries a swap with meeting `partner[s, i]`, whose ends are first exchanged
-    if `flip[s, i]`. The months are numbered from 0.
+    if `flip[s, i]`.
     """
     players = max(one.max(), other.max()) + 1
     # A dict, because numba's set never frees removed entries, and hangs once they fill it.
-    taken = {_pair_key(month[i], one[i], other[i], players): True for i in range(len(one))}
+    taken = {_pair_key(one[i], other[i], players): True for i in range(len(one))}
     for sweep in range(len(partner)):
         for i, j in enumerate(partner[sweep]):
             a, b = one[i], other[i]
             c, d = (other[j], one[j]) if flip[sweep, i] else (one[j], other[j])
-            first, second = _pair_key(month[i], a, d, players), _pair_key(month[i], c, b, players)
+            first, second = _pair_key(a, d, players), _pair_key(c, b, players)
             if a == d or c == b or first in taken or second in taken:
                 continue
-            del taken[_pair_key(month[i], a, b, players)]
-            del taken[_pair_key(month[i], c, d, players)]
+            del taken[_pair_key(a, b, players)]
+            del taken[_pair_key(c, d, players)]
             taken[first] = True
             taken[second] = True
             other[i], one[j], other[j] = d, c, b
@@ -68,5 +70,9 @@ def shuffle(graph: Graph, seed: int = 0) -> Graph:
     shape = _SWEEPS, len(meetings)
     partner = first_alike + rng.integers(alike["one"].transform("size").to_numpy(), size=shape)
     month, one, other, games = meetings.to_numpy(np.int64).T.copy()
-    _swap_opponents(one, other, pd.factorize(month)[0], partner, rng.random(shape) < 0.5)
+    flip = rng.random(shape) < 0.5
+    _, month_starts = np.unique(month, return_index=True)
+    for start, end in pairwise([*month_starts, len(month)]):
+        part = slice(start, end)
+        _swap_opponents(one[part], other[part], partner[:, part] - start, flip[:, part].copy())
     return Graph(graph.players, one.repeat(games), other.repeat(games), month.repeat(games))
