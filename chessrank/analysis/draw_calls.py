@@ -11,7 +11,16 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from .claims import FAILS, HOLDS, UNCLEAR, UNTESTED, Finding, Runs, by_interval
+from chessrank.analysis.claims import (
+    FAILS,
+    HOLDS,
+    UNCLEAR,
+    UNTESTED,
+    Finding,
+    Runs,
+    all_of,
+    by_interval,
+)
 from .differences import difference, enough_games, mean_score, seed_forecasts
 from .variant_names import capitalised, variant_name
 from ..evaluation.intervals import Interval
@@ -37,7 +46,6 @@ def extra_draws(first: Sequence[pd.DataFrame], second: Sequence[pd.DataFrame]) -
 
 # %% ../../nbs/api/analysis/draw_calls.ipynb #84100c56
 EMBEDDINGS = ("node2vec", "eigenmaps")
-_WEAKEST_FIRST = [FAILS, UNCLEAR, HOLDS]
 
 
 def lean_toward_draws(forecasts: Mapping[str, Sequence[pd.DataFrame]]) -> Finding:
@@ -64,7 +72,7 @@ def lean_toward_draws(forecasts: Mapping[str, Sequence[pd.DataFrame]]) -> Findin
             f"{capitalised(variant_name(name))} calls one in "
             f"{share_called_drawn(forecasts[name]):.1%}, which {_beside_handcrafted(extra)}."
         )
-    return Finding(" ".join(sentences), min(verdicts, key=_WEAKEST_FIRST.index))
+    return Finding(" ".join(sentences), all_of(verdicts))
 
 
 def _beside_handcrafted(extra: Interval) -> str:
